@@ -1,12 +1,17 @@
 """Choosing the device and the precision."""
 
 import os
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from termweave.errors import TermweaveError
+
+# All but cuDNN's, which compiles anew for each length: for every batch, and every step of a search.
+ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def choose_device(name: str | None = None) -> torch.device:
@@ -32,8 +37,11 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
-def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
+@contextmanager
+def mixed_precision(device: torch.device) -> Iterator[None]:
     """bf16 where it is fast, and fp32 elsewhere: the pointer network does not converge in fp16."""
-    if has_fast_bfloat16(device):
-        return torch.autocast(device.type, dtype=torch.bfloat16)
-    return nullcontext()
+    if not has_fast_bfloat16(device):
+        yield
+        return
+    with torch.autocast(device.type, dtype=torch.bfloat16), sdpa_kernel(ATTENTION_KERNELS):
+        yield

@@ -25,6 +25,10 @@ def test_the_free_search_gives_what_generate_gives(each_family, toy_pairs):
     assert sum(map(str.__eq__, texts, references)) >= 6
 
 
+def test_no_kernel_comes_from_the_hub(family):
+    assert not family("t5").translator().engine.models[0].model.use_kernels
+
+
 def test_any_term_reaches_the_output_exactly(each_family):
     rng, alphabet = Random(each_family.name), [*"abA -+.,(\"'&ñ寿𩸽\t▁é…", "Köter", "E-Mail", "@-@"]
     drawn = ("".join(rng.choices(alphabet, k=rng.randint(1, 4))).strip() for _ in range(24))

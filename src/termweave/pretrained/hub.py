@@ -1,4 +1,4 @@
-"""Loading a base model and its tokenizer. No code from the model's repository is ever run."""
+"""Loading a base model and its tokenizer. No code from the hub is ever run."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -48,8 +48,9 @@ def load_model(base: Base, dropout: float = 0.0) -> Any:
     config = load_config(base)
     setattr(config, "dropout_rate" if config.model_type == "t5" else "dropout", dropout)
     with _naming(base):
+        # By default, transformers would download compiled kernels for some layers.
         return transformers.AutoModelForSeq2SeqLM.from_pretrained(
-            base.name, config=config, dtype=torch.float32, **_options(base)
+            base.name, config=config, dtype=torch.float32, use_kernels=False, **_options(base)
         )
 
 
