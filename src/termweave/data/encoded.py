@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from itertools import chain
+from operator import mul
 from pathlib import Path
 
 from termweave.data.columns import Column, write_columns
@@ -10,10 +12,11 @@ from termweave.files import StrPath, atomic_path
 from termweave.text.placeholders import find_placeholders
 from termweave.text.slots import plan_slots
 from termweave.text.subwords import Vocabulary
-from termweave.text.words import CONTENT, PLACEHOLDER, Words
+from termweave.text.words import CONTENT, OTHER, PLACEHOLDER, Words
 
 # `words` has the tokens in each target word: positive for a content word, negative for others.
 COLUMNS = ("source", "target", "words")
+_SIGNS = {CONTENT: 1, PLACEHOLDER: -1, OTHER: -1}
 
 
 class EncodedCorpus:
@@ -50,11 +53,5 @@ def _encode_pairs(
         if PLACEHOLDER in source.kinds:
             slots = plan_slots(find_placeholders("".join(source.words)))
         words = vocabulary.encode_words(target, slots)
-        yield [
-            vocabulary.encode(source, slots),
-            [token for word in words for token in word],
-            [
-                len(word) if kind == CONTENT else -len(word)
-                for word, kind in zip(words, target.kinds, strict=True)
-            ],
-        ]
+        signed_lengths = map(mul, map(len, words), map(_SIGNS.__getitem__, target.kinds))
+        yield [vocabulary.encode(source, slots), [*chain(*words)], [*signed_lengths]]

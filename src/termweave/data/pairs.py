@@ -26,7 +26,9 @@ class Pair(NamedTuple):
 
 def tidy(text: str) -> str:
     """One line in NFC, with single spaces."""
-    return unicodedata.normalize("NFC", _BREAKS_AND_SPACES.sub(" ", text).strip())
+    if "  " in text or not text.isprintable():  # rare, and far quicker to tell than to replace
+        text = _BREAKS_AND_SPACES.sub(" ", text)
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def fingerprint(text: str) -> int:

@@ -1,6 +1,5 @@
 """Finding what a translation must carry over as it is: format fields, tags and URLs."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
@@ -41,7 +40,6 @@ _PLACEHOLDER = regex.compile(
     |(?P<named>(?<!\d)%[1-9](?!\d)|%[YymbBHIMAZn](?![A-Za-z]))     # Qt, strftime""",
     regex.VERBOSE | regex.ASCII,
 )
-_MAY_HOLD_ONE = re.compile(r"[<%{]|://")  # most text has none, and this is far quicker
 _EMBEDDED_UNNUMBERED = regex.compile(r"%[sd]|\{\}")
 _KINDS: tuple[Kind, ...] = ("named", "unnumbered", "open", "close")
 
@@ -64,7 +62,7 @@ class Placeholder:
 
 
 def find_placeholders(text: str) -> list[Placeholder]:
-    if not _MAY_HOLD_ONE.search(text):
+    if not ("<" in text or "%" in text or "{" in text or "://" in text):  # far quicker to tell
         return []
     return [
         Placeholder(

@@ -4,6 +4,7 @@ import io
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -55,7 +56,7 @@ class BaseVocabulary:
         ]
 
     def encode(self, words: Words, slots: Sequence[Slot] = ()) -> list[int]:
-        return [token for word in self.encode_words(words, slots) for token in word]
+        return list(chain.from_iterable(self.encode_words(words, slots)))
 
     def decode(self, tokens: Iterable[int], slots: Sequence[Slot] = ()) -> str:
         """Slots that share a symbol are filled in turn. Broken UTF-8 is left out."""

@@ -3,7 +3,7 @@
 import shlex
 import unicodedata
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from termweave.config.text import TextSettings
@@ -14,9 +14,10 @@ from termweave.text.width import to_full_width
 
 CONTENT, PLACEHOLDER, OTHER = "c", "p", "o"
 
-Tagger = Callable[[str], list[tuple[str, bool]]]  # each token, and whether it is a content word
+Tagger = Callable[[str], tuple[list[str], str]]  # the tokens, and a letter for the kind of each
 
 _DEPENDENT_NOUNS = ("名詞,非自立", "名詞,代名詞", "名詞,数", "名詞,副詞可能", "名詞,特殊")
+CACHED_WORDS = 200_000
 _DEFAULT_SETTINGS = TextSettings()
 
 
@@ -63,33 +64,37 @@ class WordSplitter:
 
     def tag(self, text: str) -> Words:
         words: list[str] = []
-        kinds: list[str] = []
-        position = 0
+        kinds, position = "", 0
         for placeholder in self.placeholders(text):
-            self._tag_prose(text[position : placeholder.start], words, kinds)
-            words.append(placeholder.text)
-            kinds.append(PLACEHOLDER)
+            prose = self._tag_prose(text[position : placeholder.start])
+            words += [*prose.words, placeholder.text]
+            kinds += prose.kinds + PLACEHOLDER
             position = placeholder.end
-        self._tag_prose(text[position:], words, kinds)
-        return Words(words, "".join(kinds))
+        last = self._tag_prose(text[position:])
+        return Words(words + last.words, kinds + last.kinds) if words else last
 
     def _normalise_prose(self, text: str) -> str:
         text = unicodedata.normalize("NFC", text)
         return to_full_width(text) if self.widens else text
 
-    def _tag_prose(self, text: str, words: list[str], kinds: list[str]) -> None:
-        """Cut the text where the tagger's tokens end, passing over any that it rewrote."""
-        position = 0
-        for token, is_content in self._tagger(text.replace("\0", " ")):
-            start = text.find(token, position)
-            if token and start >= 0:
-                end = start + len(token)
-                words.append(text[position:end])
-                kinds.append(CONTENT if is_content else OTHER)
-                position = end
-        if position < len(text):
-            words.append(text[position:])
-            kinds.append(OTHER)
+    def _tag_prose(self, text: str) -> Words:
+        tokens, kinds = self._tagger(text.replace("\0", " "))
+        return Words(tokens, kinds) if "".join(tokens) == text else _cut_at(text, tokens, kinds)
+
+
+def _cut_at(text: str, tokens: list[str], kinds: str) -> Words:
+    """Cut the text where the tagger's tokens end, passing over any that it rewrote."""
+    words: list[str] = []
+    position = 0
+    for token in tokens:
+        start = text.find(token, position)
+        if start < 0:
+            kinds = kinds[: len(words)] + kinds[len(words) + 1 :]
+        else:
+            words.append(text[position : (position := start + len(token))])
+    if position < len(text):
+        return Words([*words, text[position:]], kinds + OTHER)
+    return Words(words, kinds)
 
 
 @cache
@@ -97,8 +102,8 @@ def _mecab(dictionary: str | None) -> Tagger:
     import ipadic
     import MeCab
 
-    # A line a word: its surface, then the first two levels of its part of speech.
-    line = shlex.quote(r"%m\t%f[0],%f[1]\n")
+    # Two lines a word: its surface, then the first two levels of its part of speech.
+    line = shlex.quote(r"%m\n%f[0],%f[1]\n")
     arguments = f"{ipadic.MECAB_ARGS} -F {line} -U {line} -E {shlex.quote(' ')}"
     if dictionary:
         arguments += f" -d {shlex.quote(dictionary)}"
@@ -107,17 +112,19 @@ def _mecab(dictionary: str | None) -> Tagger:
     except RuntimeError as error:
         raise InputError("MeCab cannot load this dictionary", dictionary) from error
 
-    def tag(text: str) -> list[tuple[str, bool]]:
-        rows = (row.rpartition("\t") for row in tagger.parse(text).split("\n")[:-1])
-        return [(word, _is_noun(part) and word[:1].isalnum()) for word, _, part in rows]
+    def tag(text: str) -> tuple[list[str], str]:
+        fields = tagger.parse(text).split("\n")
+        tokens, parts_of_speech = fields[:-1:2], fields[1::2]
+        return tokens, "".join(map(_japanese_kind, tokens, parts_of_speech))
 
     return tag
 
 
-@cache
-def _is_noun(part_of_speech: str) -> bool:
+@lru_cache(CACHED_WORDS)
+def _japanese_kind(word: str, part_of_speech: str) -> str:
     nominal = part_of_speech.startswith(("名詞", "接頭詞,名詞接続"))
-    return nominal and not part_of_speech.startswith(_DEPENDENT_NOUNS)
+    is_noun = nominal and not part_of_speech.startswith(_DEPENDENT_NOUNS)
+    return CONTENT if is_noun and word[:1].isalnum() else OTHER
 
 
 @cache
@@ -128,5 +135,13 @@ def _moses(language: str) -> Tagger:
         tokenizer = MosesTokenizer(base_language(language))
     except RuntimeError:  # Moses has no abbreviations for it; its own script then uses English's
         tokenizer = MosesTokenizer("en")
-    is_content = lru_cache(200_000)(partial(is_content_word, language=language))
-    return lambda text: [(token, is_content(token)) for token in tokenizer.tokenize(text)]
+
+    @lru_cache(CACHED_WORDS)
+    def kind(word: str) -> str:
+        return CONTENT if is_content_word(word, language) else OTHER
+
+    def tag(text: str) -> tuple[list[str], str]:
+        tokens = list(filter(None, tokenizer.tokenize(text)))
+        return tokens, "".join(map(kind, tokens))
+
+    return tag
