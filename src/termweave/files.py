@@ -4,9 +4,11 @@ import gzip
 import os
 import shutil
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from io import BufferedIOBase
+from functools import partial
+from io import BufferedIOBase, BufferedReader
+from itertools import chain, zip_longest
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -20,15 +22,31 @@ StrPath = str | PathLike[str]
 def read_lines(path: StrPath) -> Iterator[str]:
     """Stream the lines of a UTF-8 file, which is gzipped if its name ends in `.gz`."""
     try:
-        with gzip.open(path) if str(path).lower().endswith(".gz") else Path(path).open("rb") as raw:
+        is_gzipped = str(path).lower().endswith(".gz")
+        with BufferedReader(gzip.open(path)) if is_gzipped else Path(path).open("rb") as raw:
             yield from decode_lines(raw, path)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(getattr(error, "strerror", None) or str(error), path) from error
 
 
+def read_in_step(paths: Sequence[StrPath]) -> Iterator[tuple[str, ...]]:
+    """Stream parallel files, a line of each. Only blank lines may follow the shortest one's end."""
+    rows = zip_longest(*map(read_lines, paths))
+    for number, row in enumerate(rows, 1):
+        if None not in row:
+            yield row
+            continue
+        shorter = paths[row.index(None)]
+        for later, lines in enumerate(chain([row], rows), number):
+            for path, line in zip(paths, lines, strict=True):
+                if line and line.strip():
+                    cause = f"ends after line {number - 1:,}, but {path} has text on line {later:,}"
+                    raise InputError(f"{cause}; the files must be parallel", shorter, number)
+
+
 def decode_lines(raw: BinaryIO | BufferedIOBase, name: StrPath) -> Iterator[str]:
     """Only LF and CRLF end a line, so U+2028 and its kin never shift the lines after them."""
-    for number, line in enumerate(iter(lambda: raw.readline(MAX_LINE_BYTES + 1), b""), 1):
+    for number, line in enumerate(iter(partial(raw.readline, MAX_LINE_BYTES + 1), b""), 1):
         if len(line) > MAX_LINE_BYTES:
             raise InputError(f"the line is longer than {MAX_LINE_BYTES:,} bytes", name, number)
         try:
@@ -42,22 +60,25 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
     """Yield a name beside `path` for a new file or folder, which replaces `path` on success."""
     final = Path(path).resolve()
     final.parent.mkdir(parents=True, exist_ok=True)
-    partial = final.with_name(f".partial-{os.getpid()}-{final.name}")
-    _remove(partial)
+    unfinished = final.with_name(f".partial-{os.getpid()}-{final.name}")
+    _remove(unfinished)
     try:
-        yield partial
-        if partial.is_dir():
+        yield unfinished
+        if unfinished.is_dir():
             _remove(final)
         elif final.exists():
-            shutil.copymode(final, partial)
-        partial.replace(final)
+            shutil.copymode(final, unfinished)
+        unfinished.replace(final)
     finally:
-        _remove(partial)
+        _remove(unfinished)
 
 
 @contextmanager
 def atomic_text(path: StrPath) -> Iterator[TextIO]:
-    with atomic_path(path) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
+    with (
+        atomic_path(path) as unfinished,
+        unfinished.open("w", encoding="utf-8", newline="") as stream,
+    ):
         yield stream
 
 

@@ -79,7 +79,9 @@ def test_parallel_files_keep_their_lines_in_step(tmp_path):
 
 def test_unequal_parallel_files_name_both(tmp_path):
     files = {"en": saved(tmp_path, "1\n", "a.en"), "ja": saved(tmp_path, "一\n二\n", "a.ja")}
-    with pytest.raises(InputError, match=r"a\.ja:2: .*a\.en is shorter"):
+    with pytest.raises(
+        InputError, match=r"a\.en:2: ends after line 1, but .*a\.ja has text on line 2"
+    ):
         read(files)
 
 

@@ -141,6 +141,16 @@ def test_empty_translations_score_nothing():
     assert (scores["bleu"], scores["fs"], scores["ribes"], scores["ter"]) == (0, 0, 0, 100)
 
 
+def test_blank_lines_after_the_last_reference_change_nothing(files, capsys):
+    write_lines("padded", [*REFERENCES, "", " "])
+    write_lines("plain", REFERENCES)
+    printed = []
+    for references in ("plain", "padded"):
+        assert main(["score", "hyp", "--lang", "ja", "--ref", references]) == 0
+        printed.append(capsys.readouterr().out)
+    assert printed[0] == printed[1]
+
+
 def test_unequal_lists_are_refused():
     with pytest.raises(InputError, match="3 translations, but 2 references"):
         score(HYPOTHESES, REFERENCES[:2], None, "ja")
@@ -150,7 +160,7 @@ def test_unequal_lists_are_refused():
     ("arguments", "message"),
     [
         (["hyp"], "give --ref, --terms or both"),
-        (["hyp", "--ref", "short"], "short:2: has 1 lines, but hyp has 3"),
+        (["hyp", "--ref", "short"], "short:2: ends after line 1, but hyp has text on line 2"),
         (["hyp", "--terms", "short"], "short: has terms for 1 sentences, but there are 3"),
         (["empty", "--ref", "empty"], "empty: there are no translations"),
         (["hyp", "--ref", "absent"], "absent: No such file"),

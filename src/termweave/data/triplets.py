@@ -3,21 +3,17 @@
 from collections.abc import Sequence
 
 from termweave.errors import InputError
-from termweave.files import StrPath, read_lines, write_lines
+from termweave.files import StrPath, read_in_step, write_lines
 
 
 def read_columns(paths: Sequence[StrPath]) -> list[list[str]]:
-    """The lines of each file. They must be as many, but for empty ones at the end."""
-    columns = [[line.strip() for line in read_lines(path)] for path in paths]
-    filled = [max((n for n, line in enumerate(own, 1) if line), default=0) for own in columns]
-    if not max(filled):
+    """The lines of each file, without the empty ones at the end."""
+    rows = [[line.strip() for line in row] for row in read_in_step(paths)]
+    while rows and not any(rows[-1]):
+        rows.pop()
+    if not rows:
         raise InputError("holds no sentence", paths[0])
-    longest = paths[filled.index(max(filled))]
-    for path, lines in zip(paths, columns, strict=True):
-        if len(lines) < max(filled):
-            cause = f"has {len(lines):,} lines, but {longest} has {max(filled):,}"
-            raise InputError(cause, path, len(lines) + 1)
-    return [lines[: max(filled)] for lines in columns]
+    return list(map(list, zip(*rows, strict=True)))
 
 
 def copy_columns(paths: Sequence[StrPath], outputs: Sequence[StrPath]) -> None:

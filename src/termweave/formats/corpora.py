@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from termweave.errors import InputError
-from termweave.files import StrPath, read_lines
+from termweave.files import StrPath, read_in_step, read_lines
 from termweave.formats.language_names import best_matches, language_called
 from termweave.formats.tables import HEADER_LINES, stream_delimited
 
@@ -17,16 +17,7 @@ _ASPEC_CATEGORY_TAG = re.compile(r"(?<=.)［[０-９．]+］$")
 
 
 def read_parallel(first: StrPath, second: StrPath) -> Iterator[Row]:
-    lines = itertools.zip_longest(read_lines(first), read_lines(second))
-    for number, (one, other) in enumerate(lines, 1):
-        if one is not None and other is not None:
-            yield one, other, 0.0
-        elif (one or other or "").strip():
-            longer, shorter = (first, second) if other is None else (second, first)
-            cause = (
-                f"this line has no counterpart: parallel files need equal lengths, and {shorter}"
-            )
-            raise InputError(f"{cause} is shorter", longer, number)
+    return ((one, other, 0.0) for one, other in read_in_step([first, second]))
 
 
 def read_aspec(path: StrPath, scored: bool) -> Iterator[Row]:

@@ -1,13 +1,13 @@
 """The tables about post-editing: the corpus's statistics, and what each system mended and broke."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean, pstdev
 from typing import NamedTuple
 
 from termweave.files import StrPath, read_lines, write_lines
 from termweave.formats.edit_labels import Label, read_labels
-from termweave.metrics.edits import KINDS, Context, align, broken, kind_of, mended
+from termweave.metrics.edits import KINDS, Context, WordEdit, align, broken, kind_of, mended
 from termweave.metrics.overlap import Overlap
 from termweave.metrics.ter import count_edits
 from termweave.terms.glossary import Glossary
@@ -19,6 +19,14 @@ class Triplets(NamedTuple):
     post_edits: list[str]
     source_side: Overlap
     target_side: Overlap
+
+
+class WantedEdits(NamedTuple):
+    """What the post-editor did to one draft."""
+
+    draft: list[str]
+    edits: list[WordEdit]
+    context: Context
 
 
 def write_statistics(triplets: Triplets, output: StrPath) -> None:
@@ -48,22 +56,27 @@ def write_edit_table(
     """A row for each system and kind, and one for each of the user's labels."""
     own = read_labels(labels, triplets.drafts, triplets.post_edits) if labels else []
     lines = ["system\tlabelled_by\tkind\tneeded\tmended\tbroke"]
+    wanted = list(_wanted_edits(triplets, glossary))
     for system, path in systems.items():
         outputs = list(read_lines(path))
-        lines += (f"{system}\trule\t{row}" for row in _by_kind(triplets, outputs, glossary))
+        words = map(triplets.target_side.words, outputs)
+        lines += (f"{system}\trule\t{row}" for row in _by_kind(wanted, words))
         lines += (f"{system}\tuser\t{row}" for row in _by_label(triplets.drafts, outputs, own))
     write_lines(output, lines)
 
 
-def _by_kind(
-    triplets: Triplets, outputs: Sequence[str], glossary: Glossary | None
-) -> Iterator[str]:
-    counts: list[Counter[str]] = [Counter(), Counter(), Counter()]
+def _wanted_edits(triplets: Triplets, glossary: Glossary | None) -> Iterator[WantedEdits]:
     words = triplets.target_side.words
-    for source, draft, wanted, output in zip(*triplets[:3], outputs, strict=True):
+    for source, draft, post_edit in zip(*triplets[:3], strict=True):
         targets = (t for term in (glossary.terms(source) if glossary else ()) for t in term.targets)
         context = Context(triplets.source_side.words(source), words(" ".join(targets)))
-        needed, made = align(words(draft), words(wanted)), align(words(draft), words(output))
+        yield WantedEdits(words(draft), align(words(draft), words(post_edit)), context)
+
+
+def _by_kind(wanted: Sequence[WantedEdits], outputs: Iterable[list[str]]) -> Iterator[str]:
+    counts: list[Counter[str]] = [Counter(), Counter(), Counter()]
+    for (draft, needed, context), output in zip(wanted, outputs, strict=True):
+        made = align(draft, output)
         groups = needed, mended(needed, made), broken(needed, made)
         for count, edits in zip(counts, groups, strict=True):
             count.update(kind_of(edit, context) for edit in edits)

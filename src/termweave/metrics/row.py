@@ -15,7 +15,7 @@ from termweave.metrics.details import read_details
 from termweave.metrics.halves import held_out_part
 from termweave.metrics.overlap import Overlap
 from termweave.metrics.repairs import score_repairs
-from termweave.metrics.scoring import Scores, read_hypotheses, read_parallel, score
+from termweave.metrics.scoring import Scores, read_translations, score
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,8 @@ def score_row(
 
 
 def _read_columns(files: RowFiles) -> list[list[Any]]:
-    lines = read_hypotheses(files.translation)
-    references, baseline = (
-        read_parallel(path, files.translation, len(lines))
-        for path in (files.reference, files.baseline)
+    lines, references, baseline = read_translations(
+        files.translation, files.reference, files.baseline
     )
     terms = read_term_list(files.terms, expected=len(lines)) if files.terms else [[]] * len(lines)
     details = read_details(files.details)

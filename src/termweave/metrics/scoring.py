@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from termweave.errors import InputError
-from termweave.files import StrPath, read_lines
+from termweave.files import StrPath, read_in_step
 from termweave.formats.term_lists import read_term_list
 from termweave.metrics.consistency import TermLists, emptied, holds_terms
 from termweave.metrics.overlap import Overlap
@@ -41,30 +41,16 @@ def score_files(
     language: str,
     tokenize: str | None = None,
 ) -> Scores:
-    lines = read_hypotheses(hypotheses)
-    return score(
-        lines,
-        None if references is None else read_parallel(references, hypotheses, len(lines)),
-        None if terms is None else read_term_list(terms, expected=len(lines)),
-        language,
-        tokenize,
-    )
+    lines, *wanted = read_translations(hypotheses, *filter(None, [references]))
+    term_lists = None if terms is None else read_term_list(terms, expected=len(lines))
+    return score(lines, wanted[0] if wanted else None, term_lists, language, tokenize)
 
 
-def read_hypotheses(path: StrPath) -> list[str]:
-    lines = list(read_lines(path))
-    if not lines:
+def read_translations(path: StrPath, *parallel: StrPath) -> list[list[str]]:
+    """The lines of each file. An empty translation counts, the last one too."""
+    if not (rows := list(read_in_step([path, *parallel]))):
         raise InputError("there are no translations to score", path)
-    return lines
-
-
-def read_parallel(path: StrPath, other: StrPath, expected: int) -> list[str]:
-    """The lines of a file that must have as many as `other`."""
-    lines = list(read_lines(path))
-    if len(lines) != expected:
-        cause = f"has {len(lines)} lines, but {other} has {expected}"
-        raise InputError(cause, path, min(len(lines), expected) + 1)
-    return lines
+    return list(map(list, zip(*rows, strict=True)))
 
 
 def _quality(hypotheses: Sequence[str], references: Sequence[str], overlap: Overlap) -> Scores:
