@@ -2,29 +2,30 @@
 
 from snakemake.utils import min_version
 
-from termweave.jobs.startup import default_config, load_or_exit, stages, start_or_exit
+from termweave.jobs import startup
 
 min_version("9.0")
+startup.end_at_a_closed_pipe()
 
 # Snakemake would merge --configfile into the default, and the demo's settings would leak in.
 if not workflow.overwrite_configfiles:
 
-    configfile: default_config(workflow.basedir)
+    configfile: startup.default_config(workflow.basedir)
 
 
-experiment = load_or_exit(config, workflow.configfiles)
+experiment = startup.load_or_exit(config, workflow.configfiles)
 
 
 include: "workflow/rules/common.smk"
 
 
-for stage in stages(experiment):
+for stage in startup.stages(experiment):
 
     include: f"workflow/rules/{stage}.smk"
 
 
 onstart:
-    start_or_exit(experiment)
+    startup.start_or_exit(experiment)
 
 
 rule all:

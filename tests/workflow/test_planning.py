@@ -2,6 +2,8 @@
 
 import re
 import shutil
+import signal
+import subprocess
 
 import pytest
 
@@ -23,6 +25,14 @@ def refusal(workspace, *arguments):
 
 def test_the_linter_finds_nothing(workspace):
     assert "good condition" in workspace.run("--lint").stdout
+
+
+def test_a_plan_ends_quietly_when_its_reader_leaves(workspace):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(workspace.command("--dag"), cwd=workspace.folder, **pipes) as process:
+        process.stdout.close()
+        assert "BrokenPipe" not in process.stderr.read()
+    assert process.returncode == -signal.SIGPIPE
 
 
 @pytest.mark.parametrize("graph", ["--dag", "--rulegraph"])

@@ -1,5 +1,6 @@
 """What the Snakefile does before its first job. Bad input ends it with one line, no traceback."""
 
+import signal
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -36,7 +37,13 @@ def stages(experiment: AnyExperiment) -> list[str]:
     return ["inputs", "data", "leca", "mslevt", "translate", *pretrained, "baselines", "evaluate"]
 
 
+def end_at_a_closed_pipe() -> None:
+    """As any command does, until the jobs start: `-n | head` would show a traceback."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+
+
 def start_or_exit(experiment: AnyExperiment) -> None:
+    signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # Python's own setting
     with _exit_on_bad_input():
         claim_experiment(experiment.name)
         check_contents(experiment)
