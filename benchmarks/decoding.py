@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from random import Random
+from operator import ne
 from typing import Any
 
 from benchmarks.demo import Demo, Sentences
@@ -13,31 +13,30 @@ from benchmarks.timing import Server, in_turn, machine, print_table, spread, tim
 from termweave.baselines.fairseq import Fairseq
 from termweave.baselines.training import train_baseline
 from termweave.config.baselines import BaselineSettings
-from termweave.config.corpus import TermSettings
 from termweave.config.networks import LecaSettings, Shape
-from termweave.config.text import TextSettings
-from termweave.files import read_lines
 from termweave.metrics.consistency import emptied, holds_terms
 from termweave.metrics.overlap import Overlap
-from termweave.terms.sampling import sample_term_list
 from termweave.text.codec import Codec
 
 Reply = dict[str, Any]
 Contestant = Callable[..., Reply]  # takes sentences, and perhaps a batch size
 BATCHES = (16, 64, 256)
 FREE, FORCED = "termweave, no terms", "termweave, `search`"
+INT8 = ", int8"
 CONSTRAINTS = "fairseq `--constraints`"
 OURS = {
     FREE: {"repair": "none"},
+    f"{FREE}{INT8}": {"repair": "none", "int8": True},
     "termweave, `none`": {"repair": "none"},
     FORCED: {"repair": "search"},
+    f"{FORCED}{INT8}": {"repair": "search", "int8": True},
     "termweave, `mslevt`": {"repair": "mslevt"},
     "termweave, `none` at beam 30": {"repair": "none", "beam": 30},
 }
 
 
 def ours(server: Server, name: str, sentences: Sentences, batch: int = 0) -> Reply:
-    terms = [[]] * len(sentences.sources) if name == FREE else sentences.terms
+    terms = [[]] * len(sentences.sources) if name.startswith(FREE) else sentences.terms
     return server.ask(sources=sentences.sources, terms=terms, batch=batch, **OURS[name])
 
 
@@ -68,11 +67,15 @@ def at_best_batch(contestants: Mapping[str, Contestant], dev: Sentences) -> dict
 
 def compare(contestants: Mapping[str, Contestant], sentences: Sentences, repeats: int) -> None:
     runs = {name: partial(run, sentences) for name, run in contestants.items()}
+    results = in_turn(runs, repeats)
     print_table(
         f"{len(sentences.sources):,} sentences: {sentences.name}",
         ["System", "Seconds", "Peak MB", "BLEU", "CS", "FS"],
-        (_row(name, replies, sentences) for name, replies in in_turn(runs, repeats).items()),
+        (_row(name, replies, sentences) for name, replies in results.items()),
     )
+    for name in (name for name in results if name.endswith(INT8)):
+        outputs = (results[own][-1]["outputs"] for own in (name, name.removesuffix(INT8)))
+        print(f"{name} changes {sum(map(ne, *outputs)):,} outputs")
 
 
 def _row(name: str, replies: Sequence[Reply], sentences: Sentences) -> list[str]:
@@ -86,13 +89,6 @@ def _row(name: str, replies: Sequence[Reply], sentences: Sentences) -> list[str]
     whole = holds_terms(texts, sentences.terms, "ja")
     quality = f"{bleu(texts):.2f} {sum(whole) / len(whole):.3f} {bleu(emptied(texts, whole)):.2f}"
     return [name, *costs, *quality.split()]
-
-
-def others(demo: Demo, count: int) -> Sentences:
-    sides = (read_lines(demo.results / f"corpus/train.{language}") for language in ("en", "ja"))
-    sources, references = zip(*Random(0).sample(list(zip(*sides, strict=True)), count), strict=True)
-    terms = sample_term_list(references, "ja", TextSettings(), TermSettings())
-    return Sentences("from the training set", list(sources), list(references), terms)
 
 
 def demo_shape(
@@ -117,10 +113,8 @@ def demo_shape(
     singly = {name: partial(run, batch=1) for name, run in (main | peers).items()}
     compare(singly, replace(test.first(30), name="test, one at a time"), repeats)
     if large:
-        sentences, slowest = others(demo, large), tuned.pop(CONSTRAINTS, None)
-        compare(main | tuned, sentences, 1)
-        if slowest:
-            compare({FORCED: own[FORCED], CONSTRAINTS: slowest}, sentences.first(large // 5), 1)
+        rounded = {name + INT8: own[name + INT8] for name in main}
+        compare(main | rounded | tuned, demo.from_training(large), 1)
 
 
 def base_shape(demo: Demo, fairseq: Fairseq | None, repeats: int, stack: ExitStack) -> None:
@@ -131,7 +125,13 @@ def base_shape(demo: Demo, fairseq: Fairseq | None, repeats: int, stack: ExitSta
         sources = [codec.encode_source(source)[0] for source in sentences.sources]
         return server.ask(sources=sources, length=LENGTH, **options)
 
-    own, peers = {FREE: partial(on_ids, stack.enter_context(demo.serve_ours("base")))}, {}
+    server = stack.enter_context(demo.serve_ours("base"))
+    own, peers = (
+        {FREE: partial(on_ids, server), FREE + INT8: partial(on_ids, server, int8=True)},
+        {},
+    )
+    for run in own.values():
+        run(demo.split("dev").first(2))  # builds the network
     if fairseq:
         checkpoint = demo.scratch / "base.pt"
         if not checkpoint.exists():

@@ -4,15 +4,19 @@ import argparse
 import os
 import sys
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
+from random import Random
 
 from benchmarks import ROOT
 from benchmarks.timing import CORES, Server
 from termweave.baselines.fairseq import Fairseq
 from termweave.baselines.translating import load_codec
+from termweave.config.corpus import TermSettings
 from termweave.config.text import TextSettings
 from termweave.files import read_lines
 from termweave.formats.term_lists import read_term_list
+from termweave.terms.sampling import sample_term_list
 from termweave.text.codec import Codec
 
 
@@ -56,6 +60,15 @@ class Demo:
         )
         terms = read_term_list(self.folder / f"{name}.dic", len(sources))
         return Sentences(name, sources, references, terms)
+
+    def from_training(self, count: int) -> Sentences:
+        """Random pairs, with terms drawn as for test. They repeat if the corpus has too few."""
+        sides = (read_lines(self.results / f"corpus/train.{language}") for language in ("en", "ja"))
+        pairs = list(zip(*sides, strict=True))
+        Random(0).shuffle(pairs)
+        sources, references = zip(*islice(cycle(pairs), count), strict=True)
+        terms = sample_term_list(references, "ja", TextSettings(), TermSettings())
+        return Sentences("from the training set", list(sources), list(references), terms)
 
     def fairseq(self) -> Fairseq | None:
         if not (self.baselines / "plain.pt").exists():

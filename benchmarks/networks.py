@@ -10,11 +10,11 @@ import torch
 from torch import Tensor
 
 from benchmarks.timing import in_turn, machine, print_table, spread, timed
+from termweave.allocator import reuse_freed_memory
 from termweave.decoding.beam import BeamSearch, Lengths
 from termweave.decoding.scoring import Scoring
 from termweave.decoding.well_formed import WellFormed
 from termweave.hardware import choose_device, mixed_precision
-from termweave.jobs.allocator import reuse_freed_memory
 from termweave.models.leca import Leca, LecaExample, LecaStepper
 from termweave.models.tensors import batches_by_length, decoding_tokens
 from termweave.text.tokens import EOS, FIRST_PIECE

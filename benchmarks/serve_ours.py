@@ -8,11 +8,22 @@ import torch
 from benchmarks.networks import SHAPES, decode, random_network
 from benchmarks.serving import serve
 from termweave import Translator
+from termweave.allocator import reuse_freed_memory
+from termweave.models.leca import Leca
+
+
+@cache
+def network(shape: str, int8: bool) -> Leca:
+    model = random_network(shape, torch.device("cpu")).eval()
+    if int8:
+        model.use_int8()
+    return model
 
 
 def load(model: str) -> Callable[..., list[str] | list[list[int]]]:
+    reuse_freed_memory()  # as the command and the rules do
     if model in SHAPES:
-        return partial(decode, random_network(model, torch.device("cpu")).eval())
+        return lambda sources, length, int8=False: decode(network(model, int8), sources, length)
     translator = cache(partial(Translator.load, model, device="cpu"))
 
     def translate(

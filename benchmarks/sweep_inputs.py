@@ -2,21 +2,16 @@
 
 import json
 from dataclasses import replace
-from itertools import cycle, islice
 from pathlib import Path
-from random import Random
 
 import polib
 import yaml
 
 from benchmarks import ROOT
 from benchmarks.demo import Demo
-from termweave.config.corpus import TermSettings
-from termweave.config.text import TextSettings
-from termweave.files import read_lines, write_lines
+from termweave.files import write_lines
 from termweave.formats.term_lists import write_term_list
 from termweave.models.folder import Bundle
-from termweave.terms.sampling import sample_term_list
 
 TRAINED = ("subwords.model", "vectors", "amfm", "corpus", "en-ja/leca", "en-ja/mslevt")
 STEM = "results/demo/en-ja/test"
@@ -24,11 +19,8 @@ STEM = "results/demo/en-ja/test"
 
 def write_inputs(demo: Demo, count: int, folder: Path) -> None:
     """`folder` also gets the demo's trained files, so that its later rules can run there."""
-    sides = (read_lines(demo.results / f"corpus/train.{language}") for language in ("en", "ja"))
-    pairs = list(zip(*sides, strict=True))
-    Random(1).shuffle(pairs)
-    sources, references = zip(*islice(cycle(pairs), count), strict=True)
-    terms = sample_term_list(references, "ja", TextSettings(), TermSettings())
+    drawn = demo.from_training(count)
+    sources, references, terms = drawn.sources, drawn.references, drawn.terms
     drafts = [
         text.replace(own[0], "何か") if own else text
         for text, own in zip(references, terms, strict=True)
@@ -48,9 +40,7 @@ def write_inputs(demo: Demo, count: int, folder: Path) -> None:
     (folder / "config.yaml").write_text(json.dumps(config | changes))
 
 
-def _write_catalogue(
-    path: Path, sources: tuple[str, ...], targets: list[str] | tuple[str, ...]
-) -> None:
+def _write_catalogue(path: Path, sources: list[str], targets: list[str]) -> None:
     catalogue = polib.POFile(wrapwidth=0)
     catalogue.metadata = {"Language": "ja", "Content-Type": "text/plain; charset=UTF-8"}
     for number, (source, target) in enumerate(zip(sources, targets, strict=True)):

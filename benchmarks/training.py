@@ -11,10 +11,10 @@ import torch
 from benchmarks.demo import Demo
 from benchmarks.timing import machine, print_table, spread, timed
 from termweave import Translator
+from termweave.allocator import reuse_freed_memory
 from termweave.config.networks import DecodingSettings, LecaSettings, TermSampling, TrainingSettings
 from termweave.config.text import TextSettings
 from termweave.files import read_lines
-from termweave.jobs.allocator import reuse_freed_memory
 from termweave.metrics.overlap import Overlap
 from termweave.models.folder import Bundle
 from termweave.stages.leca import train_leca

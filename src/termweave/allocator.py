@@ -1,4 +1,4 @@
-"""Tuning malloc for jobs that run a network on the CPU."""
+"""Tuning malloc for a process of our own that runs a network on the CPU."""
 
 import ctypes
 import platform

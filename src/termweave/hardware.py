@@ -29,6 +29,12 @@ def choose_device(name: str | None = None) -> torch.device:
     return device
 
 
+def int8_device(name: str | None = None) -> torch.device:
+    if name not in (None, "cpu") or not torch.backends.mkldnn.is_available():
+        raise TermweaveError("int8 runs on the CPU only, in a build of torch that has oneDNN")
+    return torch.device("cpu")
+
+
 @cache
 def has_fast_bfloat16(device: torch.device) -> bool:
     """Without instructions for it, bf16 runs up to 100 times slower than fp32."""

@@ -6,11 +6,10 @@ from typing import Self
 
 from termweave.config.networks import Repair
 from termweave.decoding.engine import Sentence
-from termweave.decoding.leca_engine import LecaEngine
 from termweave.decoding.passages import Passage, share_out_terms
 from termweave.errors import InputError
 from termweave.files import StrPath
-from termweave.hardware import choose_device
+from termweave.hardware import choose_device, int8_device
 from termweave.loading import AnyBundle, make_engine, open_bundle, varied
 from termweave.records import (
     GivenTerms,
@@ -29,12 +28,18 @@ class Translator:
     """Translates with every required term in the output, unless the repair is `none`."""
 
     def __init__(
-        self, bundle: AnyBundle, device: str | None = None, edits_all: bool = False
+        self,
+        bundle: AnyBundle,
+        device: str | None = None,
+        edits_all: bool = False,
+        int8: bool = False,
     ) -> None:
         """With `edits_all`, MSLevT also edits the drafts that miss no term."""
         self.repair, self._edits_all = bundle.repair, edits_all
-        self._device = choose_device(device)
+        self._device = int8_device(device) if int8 else choose_device(device)
         self.engine = make_engine(bundle, self._device)
+        if int8:
+            self.engine.use_int8()
         self.matcher, codec = self.engine.matcher, self.engine.codec
         self.source_lang, self.target_lang = codec.source.language, codec.target.language
 
@@ -49,13 +54,14 @@ class Translator:
         match: Match | None = None,
         beam: int | None = None,
         device: str | None = None,
+        int8: bool = False,
     ) -> Self:
         """Open a model folder, or a Hugging Face name or folder, which needs the two languages.
 
-        What is not given stays as the model has it.
+        What is not given stays as the model has it. `int8` is faster on a CPU, and approximate.
         """
         bundle = open_bundle(model, source_lang, target_lang)
-        return cls(varied(bundle, repair, match=match, beam=beam), device)
+        return cls(varied(bundle, repair, match=match, beam=beam), device, int8=int8)
 
     def translate(
         self, sources: Sequence[str], terms: Sequence[GivenTerms] | None = None
@@ -82,7 +88,7 @@ class Translator:
         return list(map(_against_draft, mended, drafts, improved))
 
     def _run(self, records: list[Record]) -> list[Translation]:
-        if isinstance(self.engine, LecaEngine) and self._device.type == "cpu":
+        if self.engine.gains_from_processes and self._device.type == "cpu":
             return shared_out(self._run_here, records)
         return self._run_here(records)
 
@@ -107,7 +113,7 @@ class Translator:
         if self.repair == "none":
             engine.mend_placeholders(sentences)
             return
-        if self.repair == "mslevt" and isinstance(engine, LecaEngine):
+        if self.repair == "mslevt":
             # Somebody else's draft is left to the search, which keeps to it.
             own = [sentence for sentence in sentences if sentence.given_draft is None]
             engine.mend_placeholders(own)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import torch
 from torch.utils.data import DataLoader
 
+from termweave.allocator import reuse_freed_memory
 from termweave.errors import InputError
 
 SMALLEST_SHARE = 64  # records; fewer would not pay for starting a process
@@ -24,6 +25,7 @@ def shared_out(work: Callable[[list[Item]], list[Result]], items: Sequence[Item]
         return work(list(items))
 
     def attempt(first: int) -> list[Result] | InputError:
+        reuse_freed_memory()
         try:
             return work(list(items[first::count]))
         except InputError as error:

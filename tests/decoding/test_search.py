@@ -9,7 +9,8 @@ import torch
 
 from termweave.config.text import TextSettings
 from termweave.decoding.automaton import TermAutomaton
-from termweave.decoding.beam import BeamSearch, Lengths, _top
+from termweave.decoding.beam import BeamSearch, Lengths
+from termweave.decoding.offers import likeliest
 from termweave.decoding.patterns import Demand, PatternMaker
 from termweave.decoding.rules import Ensemble
 from termweave.decoding.scoring import Scoring
@@ -133,10 +134,10 @@ def test_an_ensemble_averages_probabilities():
     assert mean.flatten().tolist() == pytest.approx([0.4, 0.6])
 
 
-def test_top_tokens_by_blocks_are_the_top_tokens():
+def test_top_tokens_by_groups_are_the_top_tokens():
     probabilities = torch.rand(7, 3, 4013, generator=torch.Generator().manual_seed(0))
     probabilities[0, 0, -2:] = torch.tensor([2, 3])
-    assert torch.equal(_top(probabilities, 6)[1], probabilities.topk(6).indices)
+    assert torch.equal(likeliest(probabilities, 6)[1], probabilities.topk(6).indices)
 
 
 @pytest.mark.parametrize(("reward", "repeat_cost", "length"), [(0, 0, 1), (1, 0, 8), (1, 5, 3)])

@@ -107,6 +107,8 @@ def test_what_a_pretrained_model_cannot_do_is_named(family, tmp_path):
         Translator.load(family("t5").folder)
     with pytest.raises(InputError, match="no MSLevT"):
         family("t5").translator(repair="mslevt")
+    with pytest.raises(TermweaveError, match="not for pretrained"):
+        family("t5").translator(int8=True)
     with pytest.raises(TermweaveError, match="second draft"):
         family("t5").translator().post_edit(["a"], ["b"], second_drafts=["c"])
     with pytest.raises(InputError, match="cannot load this pretrained model"):

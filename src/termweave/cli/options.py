@@ -45,6 +45,9 @@ def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
     decoding.add_argument("--match", choices=MATCH_RULES, help="when a term counts as present")
     decoding.add_argument("--beam", type=_beam_size, metavar="N", help="beam size")
     decoding.add_argument("--device", help="cpu or cuda (default: cuda if there is one)")
+    decoding.add_argument(
+        "--int8", action="store_true", help="round to 8 bits: faster on a CPU, and approximate"
+    )
 
 
 def _beam_size(text: str) -> int:

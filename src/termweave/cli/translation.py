@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from termweave.allocator import reuse_freed_memory
 from termweave.cli.catalogue_io import translate_catalogue
 from termweave.cli.job import Job
 from termweave.cli.line_io import translate_lines
@@ -59,6 +60,7 @@ def _check_line_arguments(args: argparse.Namespace, from_drafts: bool) -> None:
 def _load_job(args: argparse.Namespace, from_drafts: bool) -> Job:
     from termweave.translator import Translator  # imports torch
 
+    reuse_freed_memory()
     translator = Translator.load(
         args.model,
         source_lang=args.source_lang,
@@ -67,6 +69,7 @@ def _load_job(args: argparse.Namespace, from_drafts: bool) -> Job:
         match=args.match,
         beam=args.beam,
         device=args.device,
+        int8=args.int8,
     )
     translator.engine.check_task(from_drafts, bool(args.second_draft))
     languages = translator.source_lang, translator.target_lang

@@ -10,12 +10,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from termweave.decoding.offers import likeliest, likeliest_of
 from termweave.decoding.rules import Rule, Stepper
 from termweave.decoding.scoring import Scoring
 from termweave.decoding.well_formed import WellFormed
 from termweave.text.tokens import BOS, EOS, PAD
 
-LIKELIEST_SUGGESTIONS = 3  # of each rule, besides its first
 SHRINK_AT = 0.2  # finished sentences leave the batch once they are this share of it
 
 
@@ -99,9 +99,9 @@ class BeamSearch:
 
     def _propose(self, probabilities: Tensor) -> tuple[np.ndarray, np.ndarray]:
         """[B, K, C] tokens, the model's best and the rules' suggestions, and log-probabilities."""
-        offers = [_likeliest(rule.suggest(), probabilities) for rule in self._rules]
+        offers = [likeliest_of(rule.suggest(), probabilities) for rule in self._rules]
         self._well_formed.bar(probabilities)
-        offers.append(_top(probabilities, min(self._beam + 1, probabilities.shape[2])))
+        offers.append(likeliest(probabilities, min(self._beam + 1, probabilities.shape[2])))
         chances, tokens = (
             torch.cat(part, dim=2).cpu().numpy() for part in zip(*offers, strict=True)
         )
@@ -169,32 +169,6 @@ class BeamSearch:
         self._stepper.keep(torch.from_numpy(rows))
         for rule in self._rules:
             rule.keep(rows)
-
-
-def _likeliest(suggested: np.ndarray, probabilities: Tensor) -> tuple[Tensor, Tensor]:
-    """A rule's first suggestion and the likeliest of its others, with their probabilities."""
-    tokens = torch.from_numpy(suggested.copy()).to(probabilities.device)
-    chances = probabilities.gather(2, tokens).abs_().masked_fill_(tokens == PAD, -1)
-    if tokens.shape[2] <= 1 + LIKELIEST_SUGGESTIONS:
-        return chances, tokens
-    priority = chances.masked_fill(tokens == tokens[..., :1], -1)
-    priority[..., 0] = 2
-    picks = priority.topk(1 + LIKELIEST_SUGGESTIONS, dim=2).indices
-    return chances.gather(2, picks), tokens.gather(2, picks)
-
-
-def _top(probabilities: Tensor, count: int, block: int = 32) -> tuple[Tensor, Tensor]:
-    """`topk`, but faster: the best tokens lie in the blocks that have the best maxima."""
-    size = probabilities.shape[2]
-    whole = size - size % block
-    if whole < 4 * count * block or probabilities.numel() < 50_000:
-        return probabilities.topk(count, dim=2)
-    blocks = probabilities[..., :whole].unflatten(2, (-1, block)).amax(dim=3).topk(count).indices
-    every = torch.arange(size, device=probabilities.device)
-    tokens = (blocks[..., None] * block + every[:block]).flatten(2)
-    tokens = torch.cat([tokens, every[whole:].expand(*tokens.shape[:2], -1)], dim=2)
-    chances, picks = probabilities.gather(2, tokens).topk(count, dim=2)
-    return chances, tokens.gather(2, picks)
 
 
 def _places_within_banks(merit: np.ndarray, banks: np.ndarray) -> np.ndarray:

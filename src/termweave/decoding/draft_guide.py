@@ -58,7 +58,8 @@ class DraftGuide(Rule):
         return best
 
     def suggest(self) -> np.ndarray:
-        reach = np.maximum(self.state["on"], self._returns())
+        self._returning = self._returns()  # `advance` follows, and needs it too
+        reach = np.maximum(self.state["on"], self._returning)
         likeliest = np.argsort(-reach, axis=2, kind="stable")[..., : LONGEST_DROP + 1]
         return np.take_along_axis(self.given["draft"], likeliest, axis=2)
 
@@ -66,7 +67,7 @@ class DraftGuide(Rule):
         given, on, off = self.given, self.state["on"], self.state["off"]
         model = scores.clip(UNREACHED)[..., None]  # [B, K, C, 1]
         entering = np.maximum(
-            on[:, :, None], self._returns()[:, :, None] + model.clip(-DEAREST_RETURN)
+            on[:, :, None], self._returning[:, :, None] + model.clip(-DEAREST_RETURN)
         )
         following = np.where(given["draft"][:, None] == tokens[..., None], entering, UNREACHED)
         is_wanted = (given["wanted"] == tokens[..., None]).any(axis=3)

@@ -32,6 +32,7 @@ class Engine(ABC):
     """What LeCA and pretrained models share."""
 
     drafting_stage: Stage
+    gains_from_processes = False  # on a CPU, rather than from threads
     _searcher: Searcher
 
     def __init__(self, codec: Codec, settings: SearchSettings) -> None:
@@ -60,6 +61,14 @@ class Engine(ABC):
     def improve(self, records: Sequence[Record]) -> list[str]:
         """The records' drafts. Only a post-editor changes them."""
         return [record.draft or "" for record in records]
+
+    def use_int8(self) -> None:
+        # It cost t5-small 3 chrF: a few huge activations leave the others too few bits.
+        raise TermweaveError("int8 is for models that termweave trained, not for pretrained ones")
+
+    def edit(self, sentences: Sequence[Sentence]) -> None:
+        """Post-edit this engine's own drafts with MSLevT, the terms protected."""
+        raise TermweaveError("this model has no MSLevT; use the repair `search`")
 
     def is_right(self, sentence: Sentence, with_terms: bool = True) -> bool:
         text = self.requirements.normalise(sentence.text, sentence.terms)

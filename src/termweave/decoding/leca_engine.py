@@ -20,6 +20,7 @@ from termweave.text.subwords import Vocabulary
 
 class LecaEngine(Engine):
     drafting_stage = "leca"
+    gains_from_processes = True
 
     def __init__(self, bundle: Bundle, device: torch.device) -> None:
         vocabulary = Vocabulary.load(bundle.subwords)
@@ -47,13 +48,17 @@ class LecaEngine(Engine):
         self._starts = StartMaker(self.codec, self._searcher, aligner)
         self.biases = EditBiases.load(bundle.tuning) if bundle.tuning else EditBiases()
 
+    def use_int8(self) -> None:
+        """MSLevT sees too few sentences to gain."""
+        for model in self.models:
+            model.use_int8()
+
     def fits(self, source: str) -> bool:
         """Whether LeCA has seen sentences this long."""
         longest = self.models[0].blueprint.longest_source
         return len(source) * 4 < longest or len(self.codec.encode_source(source)[0]) <= longest
 
     def edit(self, sentences: Sequence[Sentence]) -> None:
-        """Post-edit LeCA's drafts with MSLevT, the terms protected."""
         queries = list(map(self._query, sentences))
         starts = self._start(sentences, self.refiner.model.blueprint.edits_draft)
         jobs = [

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from termweave.allocator import reuse_freed_memory
 from termweave.errors import TermweaveError
-from termweave.jobs.allocator import reuse_freed_memory
 from termweave.jobs.gpus import claim_gpus, visible_gpus
 from termweave.jobs.locks import hold_lock
 from termweave.jobs.torchrun import torchrun_command

@@ -61,7 +61,7 @@ class Leca(Network):
     def probabilities(self, examples: Sequence[LecaExample]) -> Tensor:
         """[examples, target length + 1, vocabulary]: the next token after each target prefix."""
         inputs, states, attended = self._teacher_force(examples)
-        return self.pointer.probabilities(states, attended, inputs, self.table)
+        return self.predict(states, attended, inputs)
 
     def _teacher_force(self, examples: Sequence[LecaExample]) -> tuple[Tensor, Tensor, Attended]:
         inputs = pad([example.inputs for example in examples], self.device)
@@ -93,7 +93,7 @@ class LecaStepper:
         self._written = self._written.take_along_dim(parents[..., None], dim=1) | latest
         memories = _hinted(self._memories, self._hints, latest, self._written)
         states, attended = model.decoder(embedded, memories, mask, cache.layers)
-        return model.pointer.probabilities(states, attended, self._inputs, model.table)
+        return model.predict(states, attended, self._inputs)
 
     def keep(self, rows: Tensor) -> None:
         rows = rows.to(self._model.device)

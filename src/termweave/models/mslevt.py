@@ -91,7 +91,7 @@ class Mslevt(Network):
     def token_probabilities(self, canvases: Sequence[Canvas], context: Context) -> Tensor:
         """[batch, length, vocabulary], for the token after each: the offset of LeCA's decoder."""
         states, attended = self._read(canvases, context)
-        return self.pointer.probabilities(states, attended, context.tokens, self.table)
+        return self.predict(states, attended, context.tokens)
 
     def forward(self, examples: Sequence[MslevtExample], smoothing: float) -> Tensor:
         """The three heads' losses, summed."""

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from termweave.files import StrPath
+from termweave.models.int8 import SMALLEST_MATRIX, Int8Product
 from termweave.models.pointer import Pointer
-from termweave.models.transformer import Decoder, Embedding, Encoder
+from termweave.models.transformer import Attended, Decoder, Embedding, Encoder
 
 if TYPE_CHECKING:
     from termweave.config.networks import Blueprint
@@ -47,6 +49,20 @@ class Network(Trainable):
     @property
     def device(self) -> torch.device:
         return self.table.device
+
+    def logits(self, states: Tensor) -> Tensor:
+        return F.linear(states, self.table)
+
+    def predict(self, states: Tensor, attended: Attended, inputs: Tensor) -> Tensor:
+        """[batch, queries, vocabulary] probabilities, from the decoder's output."""
+        return self.pointer.probabilities(states, attended, inputs, self.logits(states))
+
+    def use_int8(self) -> None:
+        """From now on the large products round, on the CPU. The network can no longer learn."""
+        self.logits = Int8Product(self.table)  # type: ignore[method-assign]
+        for layer in (module for module in self.modules() if isinstance(module, nn.Linear)):
+            if layer.bias is None and layer.weight.numel() >= SMALLEST_MATRIX:
+                layer.forward = Int8Product(layer.weight)
 
     def save(self, path: StrPath) -> None:
         from termweave.models.weights import write_weights

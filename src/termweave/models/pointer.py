@@ -16,11 +16,11 @@ class Pointer(nn.Module):
         self.gate = nn.Linear(2 * width, 1)
 
     def probabilities(
-        self, states: Tensor, attended: Attended, inputs: Tensor, table: Tensor
+        self, states: Tensor, attended: Attended, inputs: Tensor, logits: Tensor
     ) -> Tensor:
         """[batch, queries, vocabulary], for the `inputs` that the attention ranges over."""
         gate = self._gate_logits(states, attended).sigmoid()[..., None]
-        logits = at_least_fp32(F.linear(states, table))
+        logits = at_least_fp32(logits)
         generated = torch.softmax(logits, dim=-1, out=None if logits.requires_grad else logits)
         generated = generated.mul_(gate)
         copied = _copy_weights(attended, inputs) * (1 - gate)

@@ -1,0 +1,44 @@
+"""Products in 8 bits, against those in floating point."""
+
+import pytest
+import torch
+
+from termweave import TermweaveError, Translator
+from termweave.cli import main
+from termweave.models.int8 import Int8Product
+
+
+def test_rows_of_any_size_come_within_two_percent():
+    generator = torch.Generator().manual_seed(0)
+    weight, states = (torch.randn(rows, 256, generator=generator) for rows in (300, 12))
+    states *= torch.logspace(-4, 4, 12)[:, None]
+    exact, rounded = states @ weight.T, Int8Product(weight)(states.view(3, 4, -1)).flatten(0, 1)
+    assert ((rounded - exact).norm(dim=1) < 0.02 * exact.norm(dim=1)).all()
+
+
+def test_the_largest_values_do_not_overflow_and_zeros_stay():
+    weight = torch.tensor([[1.0], [-1.0], [0.0]]).expand(-1, 512)
+    assert torch.allclose(Int8Product(weight)(weight), weight @ weight.T)
+
+
+def test_the_command_translates_as_well_with_every_layer_rounded(
+    model_folder, toy, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("termweave.models.network.SMALLEST_MATRIX", 0)
+    pairs, source, output = toy.pairs(60, "int8"), tmp_path / "in.tsv", tmp_path / "out.txt"
+    source.write_text("".join("\t".join([text, *terms]) + "\n" for text, _, terms in pairs))
+    right = []
+    for options in (["--device", "cpu"], ["--int8"]):
+        arguments = ["translate", source, "--model", model_folder, "-o", output, *options]
+        assert main(list(map(str, arguments))) == 0
+        lines = output.read_text().splitlines()
+        right.append(sum(line == pair[1] for line, pair in zip(lines, pairs, strict=True)))
+    assert right[1] >= max(right[0] - 2, 45)
+
+
+def test_int8_rounds_and_only_on_the_cpu(model_folder):
+    (model,) = Translator.load(model_folder, int8=True).engine.models
+    states = model.table[:5].detach()
+    assert 0 < (model.logits(states) - states @ model.table.T).abs().max() < 0.1
+    with pytest.raises(TermweaveError, match="on the CPU only"):
+        Translator.load(model_folder, int8=True, device="cuda")
