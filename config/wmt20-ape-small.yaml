@@ -8,24 +8,22 @@ tokenised: true
 base: google-t5/t5-small
 second: {model: google-t5/t5-small, beam: 1}
 
+# Chosen on the first half of dev. Without dropout, TER is up to a point worse.
 finetuned: &short
-  epochs: 1
-  batch_tokens: 1200
-  learning_rate: 0.0005
+  epochs: 3
+  batch_tokens: 2000
+  update_tokens: 4000
+  learning_rate: 0.002
   schedule: linear
   warmup: 20
-  dropout: 0
   label_smoothing: 0
-  validate_every: 1000
-  dev_sentences: 100
+  validate_every: 2000 # only at the end: the loss on dev rises while TER still falls
 adapters:
   <<: *short
-  epochs: 0.4
-  bottleneck: 64
-  learning_rate: 0.002
+  update_tokens: 2000
+  bottleneck: 256
 
 ensemble: 2
-decoding: {beam: 1}
 
 systems:
   - draft
