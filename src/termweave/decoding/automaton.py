@@ -66,7 +66,7 @@ class TermAutomaton(Rule):
         completed = self._read(tokens.ravel(), alive, sentence, matched)
         avoided = self._tick_off(completed, sentence, needed, missing)
         credit = np.zeros(tokens.size)
-        candidate, position = np.nonzero(matched & needed)
+        candidate, position = _set_flags(matched & needed)
         np.maximum.at(credit, candidate, self.given["credit"][sentence[candidate], position])
         self.ahead = {
             "matched": matched.reshape(*shape, -1),
@@ -99,13 +99,13 @@ class TermAutomaton(Rule):
     ) -> np.ndarray:
         """Strike completed terms off, in place. Returns who wrote something to be avoided."""
         avoided = np.zeros(len(sentence), dtype=bool)
-        candidate, position = np.nonzero(completed)
+        candidate, position = _set_flags(completed)
         group = self.given["group"][sentence[candidate], position]
         avoided[candidate[group == 0]] = True
         is_new = needed[candidate, position]
         candidate, group = np.unique(np.stack([candidate[is_new], group[is_new]]), axis=1)
         np.subtract.at(missing, candidate, 1)
-        hit, position = np.nonzero(self.given["group"][sentence[candidate]] == group[:, None])
+        hit, position = _set_flags(self.given["group"][sentence[candidate]] == group[:, None])
         needed[candidate[hit], position] = False
         return avoided
 
@@ -122,3 +122,8 @@ def _positions(demand: Demand) -> list[tuple[int | float, ...]]:
 def _shifted(matched: np.ndarray, first: np.ndarray) -> np.ndarray:
     """The positions that may match next: those after a match, and the first of each pattern."""
     return np.roll(matched, 1, axis=-1) | first
+
+
+def _set_flags(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`np.nonzero`, which is many times slower on two dimensions than on one."""
+    return np.divmod(np.flatnonzero(flags), flags.shape[1])

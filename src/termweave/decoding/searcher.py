@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 import torch
@@ -18,7 +19,7 @@ from termweave.decoding.slot_order import SlotOrder
 from termweave.decoding.well_formed import WellFormed
 from termweave.hardware import mixed_precision
 from termweave.models.leca import Leca, LecaExample, LecaStepper, with_terms
-from termweave.models.tensors import batches_by_length, decoding_tokens
+from termweave.models.tensors import batches_by_length, decoding_tokens, pad
 from termweave.text.slots import Slot
 from termweave.text.subwords import BaseVocabulary
 from termweave.text.tokens import FIRST_SLOT
@@ -95,11 +96,12 @@ class Searcher(ABC):
         lengths = [max(len(q.inputs), len(d) + 1) for q, d in zip(queries, drafts, strict=True)]
         for indices in self.batches(lengths, 5):
             batch = [queries[i] for i in indices], [drafts[i] for i in indices]
+            wanted = pad([list(chain(*terms[i])) for i in indices], self._device)
             with mixed_precision(self._device):
-                probabilities = self._probabilities(*batch).cpu().numpy()
-            for index, chances in zip(indices, probabilities, strict=True):
-                rows = chances[: len(drafts[index]) + 1]
-                found[index] = [np.log(rows[:, term] + 1e-12) for term in terms[index]]
+                picked = self._probabilities(*batch).take_along_dim(wanted[:, None], dim=2)
+            for index, logs in zip(indices, np.log(picked.cpu().numpy() + 1e-12), strict=True):
+                edges = pairwise([0, *accumulate(map(len, terms[index]))])
+                found[index] = [logs[: len(drafts[index]) + 1, start:end] for start, end in edges]
         return found
 
     def batches(self, lengths: Sequence[int], copies: int) -> Iterator[list[int]]:
