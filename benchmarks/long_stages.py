@@ -33,49 +33,44 @@ def seconds_each(work: Callable[[int, Path], None], count: int) -> float:
     return (seconds[2] - seconds[1]) / count
 
 
-def cut_short(network: str, updates: int, batch_tokens: int) -> dict[str, Any]:
-    changes = {"updates": updates, "epochs": None, "batch_tokens": batch_tokens}
+def cut_short(network: str, updates: int) -> dict[str, Any]:
+    changes = {"updates": updates, "epochs": None}
     return PAPER[network] | {"training": PAPER[network]["training"] | changes}
 
 
-def rows(results: Path, batches: list[int]) -> Iterator[list[str]]:
+def rows(results: Path) -> Iterator[list[str]]:
     folder, subwords = results / "en-ja", results / "subwords.model"
     encoded, distilled = (
         [folder / kind / split for split in ("train", "dev")] for kind in ("encoded", "distilled")
     )
     own = folder / "leca/0.safetensors", subwords
-    for batch in batches:
 
-        def leca(updates: int, work: Path, batch: int = batch) -> None:
-            settings = LecaSettings(**cut_short("leca", updates, batch))
-            train_leca(*encoded, subwords, settings, 0, work / "model", work)
+    def leca(updates: int, work: Path) -> None:
+        settings = LecaSettings(**cut_short("leca", updates))
+        train_leca(*encoded, subwords, settings, 0, work / "model", work)
 
-        def mslevt(updates: int, work: Path, batch: int = batch) -> None:
-            settings = MslevtSettings(**cut_short("mslevt", updates, batch))
-            train_mslevt(*distilled, *own, settings, "org", work / "model", work)
+    def mslevt(updates: int, work: Path) -> None:
+        settings = MslevtSettings(**cut_short("mslevt", updates))
+        train_mslevt(*distilled, *own, settings, "org", work / "model", work)
 
-        yield [f"An update of LeCA, in batches of {batch:,}", f"{seconds_each(leca, 3):.2f}"]
-        yield [f"An update of MSLevT, in batches of {batch:,}", f"{seconds_each(mslevt, 8):.2f}"]
-
-    def distilling(count: int, work: Path) -> None:
+    def distilling(thousands: int, work: Path) -> None:
         tools = *own, results / "vectors/ja.safetensors", LecaSettings(**PAPER["leca"]).terms
-        distil(encoded[0], *tools, PAPER["distil"]["beam"], 0, 1, work / "out", count)
+        distil(encoded[0], *tools, PAPER["distil"]["beam"], 0, 1, work / "out", 1000 * thousands)
 
-    seconds = 1000 * seconds_each(distilling, 4000)
-    yield ["Distilling 1,000 sentences, with the experiment's own LeCA", f"{seconds:.2f}"]
+    yield ["An update of LeCA", f"{seconds_each(leca, 10):.2f}"]
+    yield ["An update of MSLevT", f"{seconds_each(mslevt, 30):.2f}"]
+    yield ["Distilling 1,000 sentences with its own LeCA", f"{seconds_each(distilling, 4):.2f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=Path, default=ROOT / "results/demo")
-    default = [PAPER["leca"]["training"]["batch_tokens"]]
-    parser.add_argument("--batches", type=int, nargs="+", default=default, help="in tokens")
     args = parser.parse_args()
     if not torch.cuda.is_available():
         print("Skipped: there is no GPU", file=sys.stderr)
         return
     title = f"The long stages, on {torch.cuda.get_device_name()}"
-    print_table(title, ["Work", "Seconds"], rows(args.results, args.batches))
+    print_table(title, ["Work", "Seconds"], rows(args.results))
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ leca:
     dropout: 0.3
     weight_decay: 0
     label_smoothing: 0.1
-    batch_tokens: 16000 # ours: smaller ones leave a GPU waiting; one that does not fit is split
+    batch_tokens: 4000
     update_tokens: 512000
     warmup: 4000 # ours
     updates: 20000 # ours: at most, since training stops on dev
@@ -64,7 +64,7 @@ mslevt:
     dropout: 0.3
     weight_decay: 0
     label_smoothing: 0.1
-    batch_tokens: 16000
+    batch_tokens: 4000
     update_tokens: 64000
     epochs: 40
     validate_every: 1000

@@ -17,7 +17,7 @@ from termweave.models.leca import Leca, LecaExample
 from termweave.stages.leca import train_leca
 from termweave.training import batches, loop
 from termweave.training.optimisers import _orthogonalise, learning_rate
-from termweave.training.updates import Updater
+from termweave.training.updates import JOINED_TOKENS, Updater
 
 SHAPE = Shape(width=16, heads=2, feed_forward=16, encoder_layers=1, decoder_layers=1)
 TRAINING = {"updates": 12, "batch_tokens": 150, "warmup": 3, "dropout": 0.1, "validate_every": 5}
@@ -156,6 +156,20 @@ def test_running_out_of_memory_splits_the_batch(train, monkeypatch, in_fp32):
 
     monkeypatch.setattr(Leca, "forward", cramped)
     assert_close(train("cramped", **plain), roomy)
+
+
+def test_joined_batches_make_the_same_update_in_fewer_passes(train, monkeypatch, in_fp32):
+    changes = {"dropout": 0, "updates": 3, "update_tokens": 600, "optimiser": "adam"}
+    apart, forward, passes = train("apart", **changes), Leca.forward, []
+
+    def counted(self, *arguments):
+        passes.append(self.training)
+        return forward(self, *arguments)
+
+    monkeypatch.setattr(Leca, "forward", counted)
+    monkeypatch.setitem(JOINED_TOKENS, "cpu", 1000)
+    assert_close(train("joined", **changes), apart)
+    assert sum(passes) == 3
 
 
 def test_two_processes_make_the_same_update_as_one(train, toy_data, tmp_path, in_fp32):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
+from collections.abc import Iterator
 from contextlib import nullcontext
 from random import Random
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from torch.nn.parallel import DistributedDataParallel
 from termweave.errors import TermweaveError
 from termweave.hardware import mixed_precision
 from termweave.models.network import Trainable
-from termweave.training.batches import Batch, Example
+from termweave.training.batches import Batch, Example, make_batches
 from termweave.training.optimisers import build_optimisers
 from termweave.training.team import Team
 
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 MAX_GRADIENT_NORM = 1.0
+# A GPU finishes a smaller batch faster than Python can hand it the next.
+JOINED_TOKENS = {"cuda": 16_000}
 
 
 class Updater:
@@ -34,6 +37,9 @@ class Updater:
         self.optimisers = build_optimisers(model, settings)
         wanted = math.ceil((settings.update_tokens or 1) / settings.batch_tokens)
         self.batches_per_update = wanted if settings.update_tokens else team.size
+        self._joined_tokens = JOINED_TOKENS.get(team.device.type, 0)
+        has_several = self.batches_per_update > team.size
+        self._joins = has_several and settings.batch_tokens < self._joined_tokens
 
     def update(self, batches: list[Batch], rate: float) -> float:
         """Learn from the batches, and return the loss a token: NaN if the update was skipped."""
@@ -54,6 +60,9 @@ class Updater:
         return loss / tokens
 
     def _gather_gradients(self, batches: list[Batch], tokens: int) -> Tensor | float:
+        if self._joins:
+            examples = [example for batch in batches for example in batch.examples]
+            batches = [Batch(examples, batches[-1].following)]
         while True:
             self._model.zero_grad()
             try:
@@ -69,11 +78,16 @@ class Updater:
         # Seeded by its place, so that dropout is the same on any process and after any restart.
         torch.manual_seed(Random(f"{self._settings.seed} {batch.following}").getrandbits(63))
         total: Tensor | float = 0.0
-        for part in range(min(self._parts, len(batch.examples))):
-            loss = self._loss(batch.examples[part :: self._parts])
+        for examples in self._portions(batch.examples):
+            loss = self._loss(examples)
             (loss * (self._team.size / tokens)).backward()
             total = total + loss.detach()
         return total
+
+    def _portions(self, examples: list[Example]) -> Iterator[list[Example]]:
+        """What the device takes at a time."""
+        for own in make_batches(examples, self._joined_tokens) if self._joins else [examples]:
+            yield from (own[part :: self._parts] for part in range(min(self._parts, len(own))))
 
     def _loss(self, examples: list[Example]) -> Tensor:
         with mixed_precision(self._team.device):
