@@ -1,4 +1,4 @@
-# Every row of config/wmt20-ape.yaml for En-De, with a model that two cores can train.
+# Every row of config/wmt20-ape.yaml for En-De, with a model that two cores can train in hours.
 name: wmt20-ape
 directions: [en-de]
 
