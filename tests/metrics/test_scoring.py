@@ -5,12 +5,14 @@ import subprocess
 import sys
 
 import pytest
-from sacrebleu.metrics import TER
+from sacrebleu.metrics import BLEU, TER
+from sacrebleu.significance import PairedTest
 
 from termweave.cli import main
 from termweave.errors import InputError
 from termweave.files import write_lines
 from termweave.formats.term_lists import write_term_list
+from termweave.metrics.bootstrap import paired_bootstrap
 from termweave.metrics.consistency import holds_terms
 from termweave.metrics.overlap import Overlap, default_tokenizer
 from termweave.metrics.ribes import sentence_ribes
@@ -173,12 +175,23 @@ def test_bad_input_is_named(files, capsys, arguments, message):
     assert message in capsys.readouterr().err
 
 
+def test_the_bootstrap_gives_sacrebleus_figures():
+    rng = random.Random(0)
+    *outputs, references = (
+        [" ".join(rng.choices("abc", k=rng.randint(4, 12))) for _ in range(41)] for _ in range(4)
+    )
+    named = [(str(index), lines) for index, lines in enumerate(outputs)]
+    theirs = PairedTest(named, {"BLEU": BLEU()}, [references], test_type="bs")()[1]["BLEU"][1:]
+    ours = paired_bootstrap(BLEU(), outputs[0], outputs[1:], references)
+    assert ours == [pytest.approx((own.ci, own.p_value), abs=1e-4) for own in theirs]
+
+
 def test_the_bootstrap_tells_a_real_gain_from_chance():
     references = [f"this is sentence number {n} of the set" for n in range(60)]
     spoilt = [line.replace("number", "no") for line in references]
     baseline = spoilt[:30] + references[30:]
     equal = references[:29] + spoilt[29:]
-    better, level = Overlap("en").paired_bootstrap(baseline, [references, equal], references)
+    better, level = paired_bootstrap(BLEU(), baseline, [references, equal], references)
     assert better.p_value < 0.01 < 0.1 < level.p_value
     assert better.ci == pytest.approx(0, abs=1e-3)
     assert 2 < level.ci < 15

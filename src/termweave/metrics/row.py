@@ -10,6 +10,7 @@ from termweave.errors import InputError
 from termweave.files import StrPath, write_lines
 from termweave.formats.term_lists import read_term_list
 from termweave.metrics.amfm import Amfm
+from termweave.metrics.bootstrap import paired_bootstrap
 from termweave.metrics.consistency import emptied, holds_terms
 from termweave.metrics.details import read_details
 from termweave.metrics.halves import held_out_part
@@ -76,7 +77,7 @@ def _intervals(
     references: Sequence[str],
     overlap: Overlap,
 ) -> Scores:
-    bleu, fs = overlap.paired_bootstrap(baseline, [lines, complete], references)
-    # sacrebleu's test gives the smallest p-value, not the largest, to a system against itself.
+    bleu, fs = paired_bootstrap(overlap.bleu_metric, baseline, [lines, complete], references)
+    # The test gives the smallest p-value, not the largest, to a system against itself.
     p_value = None if lines == baseline else bleu.p_value
-    return {"bleu_ci": float(bleu.ci or 0), "fs_ci": float(fs.ci or 0), "bleu_p": p_value}
+    return {"bleu_ci": bleu.ci, "fs_ci": fs.ci, "bleu_p": p_value}
