@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from sacrebleu.metrics import BLEU, TER
+from sacrebleu.metrics import BLEU, CHRF, TER
 from sacrebleu.significance import PairedTest
 
 from termweave.cli import main
@@ -173,6 +173,13 @@ def test_bad_input_is_named(files, capsys, arguments, message):
     write_lines("empty", [])
     assert main(["score", "--lang", "ja", *arguments]) != 0
     assert message in capsys.readouterr().err
+
+
+def test_chunks_add_up_to_sacrebleus_scores(monkeypatch):
+    monkeypatch.setattr("termweave.metrics.overlap.CHUNK_SENTENCES", 2)
+    scores = score(HYPOTHESES, REFERENCES, None, "ja")
+    assert scores["bleu"] == BLEU(trg_lang="ja").corpus_score(HYPOTHESES, [REFERENCES]).score
+    assert scores["chrf"] == CHRF().corpus_score(HYPOTHESES, [REFERENCES]).score
 
 
 def test_the_bootstrap_gives_sacrebleus_figures():

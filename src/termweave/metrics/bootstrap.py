@@ -7,6 +7,8 @@ import numpy as np
 from sacrebleu.metrics import BLEU
 from sacrebleu.significance import estimate_ci
 
+from termweave.metrics.overlap import sentence_counts
+
 SAMPLES, SEED = 1000, 12345  # sacrebleu's
 
 
@@ -22,7 +24,7 @@ def paired_bootstrap(
     references: Sequence[str],
 ) -> list[Uncertainty]:
     outputs, size = [baseline, *systems], len(references)
-    counts = np.array([metric._extract_corpus_statistics(lines, [references]) for lines in outputs])
+    counts = np.array([list(sentence_counts(metric, lines, references)) for lines in outputs])
 
     def scores(weights: np.ndarray) -> list[float]:
         return [metric._compute_score_from_stats(row).score for row in (weights @ counts).tolist()]
