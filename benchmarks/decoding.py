@@ -126,12 +126,10 @@ def base_shape(demo: Demo, fairseq: Fairseq | None, repeats: int, stack: ExitSta
         return server.ask(sources=sources, length=LENGTH, **options)
 
     server = stack.enter_context(demo.serve_ours("base"))
-    own, peers = (
-        {FREE: partial(on_ids, server), FREE + INT8: partial(on_ids, server, int8=True)},
-        {},
-    )
+    own = {FREE: partial(on_ids, server), FREE + INT8: partial(on_ids, server, int8=True)}
     for run in own.values():
         run(demo.split("dev").first(2))  # builds the network
+    peers = {}
     if fairseq:
         checkpoint = demo.scratch / "base.pt"
         if not checkpoint.exists():

@@ -1,6 +1,7 @@
 """Choosing the device and the precision."""
 
 import os
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -29,9 +30,13 @@ def choose_device(name: str | None = None) -> torch.device:
     return device
 
 
+def has_int8() -> bool:
+    return platform.machine() == "x86_64" and torch.backends.mkldnn.is_available()
+
+
 def int8_device(name: str | None = None) -> torch.device:
-    if name not in (None, "cpu") or not torch.backends.mkldnn.is_available():
-        raise TermweaveError("int8 runs on the CPU only, in a build of torch that has oneDNN")
+    if name not in (None, "cpu") or not has_int8():
+        raise TermweaveError("int8 runs on the CPU only, and needs x86-64 and a torch with oneDNN")
     return torch.device("cpu")
 
 

@@ -5,7 +5,10 @@ import torch
 
 from termweave import TermweaveError, Translator
 from termweave.cli import main
+from termweave.hardware import has_int8
 from termweave.models.int8 import Int8Product
+
+pytestmark = pytest.mark.skipif(not has_int8(), reason="needs oneDNN on x86-64")
 
 
 def test_rows_of_any_size_come_within_two_percent():
@@ -21,9 +24,11 @@ def test_the_largest_values_do_not_overflow_and_zeros_stay():
     assert torch.allclose(Int8Product(weight)(weight), weight @ weight.T)
 
 
+@pytest.mark.parametrize("has_bf16", [False, True])
 def test_the_command_translates_as_well_with_every_layer_rounded(
-    model_folder, toy, tmp_path, monkeypatch
+    model_folder, toy, tmp_path, monkeypatch, has_bf16
 ):
+    monkeypatch.setattr("termweave.hardware.has_fast_bfloat16", lambda device: has_bf16)
     monkeypatch.setattr("termweave.models.network.SMALLEST_MATRIX", 0)
     pairs, source, output = toy.pairs(60, "int8"), tmp_path / "in.tsv", tmp_path / "out.txt"
     source.write_text("".join("\t".join([text, *terms]) + "\n" for text, _, terms in pairs))

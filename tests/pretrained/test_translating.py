@@ -107,7 +107,7 @@ def test_what_a_pretrained_model_cannot_do_is_named(family, tmp_path):
         Translator.load(family("t5").folder)
     with pytest.raises(InputError, match="no MSLevT"):
         family("t5").translator(repair="mslevt")
-    with pytest.raises(TermweaveError, match="not for pretrained"):
+    with pytest.raises(TermweaveError, match=r"int8 is for models that termweave trained|x86-64"):
         family("t5").translator(int8=True)
     with pytest.raises(TermweaveError, match="second draft"):
         family("t5").translator().post_edit(["a"], ["b"], second_drafts=["c"])
