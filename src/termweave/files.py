@@ -31,17 +31,23 @@ def read_lines(path: StrPath) -> Iterator[str]:
 
 def read_in_step(paths: Sequence[StrPath]) -> Iterator[tuple[str, ...]]:
     """Stream parallel files, a line of each. Only blank lines may follow the shortest one's end."""
-    rows = zip_longest(*map(read_lines, paths))
+    rows, last = zip_longest(*map(read_lines, paths)), ("",) * len(paths)
     for number, row in enumerate(rows, 1):
         if None not in row:
-            yield row
+            yield (last := row)
             continue
-        shorter = paths[row.index(None)]
+        shorter = row.index(None)
         for later, lines in enumerate(chain([row], rows), number):
             for path, line in zip(paths, lines, strict=True):
                 if line and line.strip():
-                    cause = f"ends after line {number - 1:,}, but {path} has text on line {later:,}"
-                    raise InputError(f"{cause}; the files must be parallel", shorter, number)
+                    cause = f"{_how_it_ends(number - 1, last[shorter])}, but {path} has text"
+                    raise InputError(f"{cause} on line {later:,}", paths[shorter], number)
+
+
+def _how_it_ends(lines: int, last: str) -> str:
+    if "\r" in last:
+        return "ends early (a lone CR ends no line: save the file with LF or CRLF)"
+    return f"ends after line {lines:,}" if lines else "is empty"
 
 
 def decode_lines(raw: BinaryIO | BufferedIOBase, name: StrPath) -> Iterator[str]:

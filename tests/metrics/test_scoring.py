@@ -163,6 +163,8 @@ def test_unequal_lists_are_refused():
     [
         (["hyp"], "give --ref, --terms or both"),
         (["hyp", "--ref", "short"], "short:2: ends after line 1, but hyp has text on line 2"),
+        (["hyp", "--ref", "empty"], "empty:1: is empty, but hyp has text on line 1"),
+        (["hyp", "--ref", "mac"], "mac:2: ends early (a lone CR ends no line"),
         (["hyp", "--terms", "short"], "short: has terms for 1 sentences, but there are 3"),
         (["empty", "--ref", "empty"], "empty: there are no translations"),
         (["hyp", "--ref", "absent"], "absent: No such file"),
@@ -171,6 +173,7 @@ def test_unequal_lists_are_refused():
 def test_bad_input_is_named(files, capsys, arguments, message):
     write_lines("short", ["一"])
     write_lines("empty", [])
+    write_lines("mac", ["一\r二\r三"])
     assert main(["score", "--lang", "ja", *arguments]) != 0
     assert message in capsys.readouterr().err
 
