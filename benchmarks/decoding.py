@@ -23,7 +23,6 @@ Contestant = Callable[..., Reply]  # takes sentences, and perhaps a batch size
 BATCHES = (16, 64, 256)
 FREE, FORCED = "termweave, no terms", "termweave, `search`"
 INT8 = ", int8"
-CONSTRAINTS = "fairseq `--constraints`"
 OURS = {
     FREE: {"repair": "none"},
     f"{FREE}{INT8}": {"repair": "none", "int8": True},
@@ -106,7 +105,7 @@ def demo_shape(
             server = stack.enter_context(demo.serve_peer(fairseq, name, checkpoint))
             peers[name] = partial(peer, server, codec, False)
             if name == "fairseq":
-                peers[CONSTRAINTS] = partial(peer, server, codec, True)
+                peers["fairseq `--constraints`"] = partial(peer, server, codec, True)
     tuned = at_best_batch(peers, dev.first(256))
     compare(own | tuned, test, repeats)
     main = {name: own[name] for name in (FREE, FORCED)}

@@ -6,7 +6,6 @@ import shutil
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from io import BufferedIOBase, BufferedReader
 from itertools import chain, zip_longest
 from os import PathLike
@@ -35,13 +34,21 @@ def read_in_step(paths: Sequence[StrPath]) -> Iterator[tuple[str, ...]]:
     for number, row in enumerate(rows, 1):
         if None not in row:
             yield (last := row)
-            continue
-        shorter = row.index(None)
-        for later, lines in enumerate(chain([row], rows), number):
-            for path, line in zip(paths, lines, strict=True):
-                if line and line.strip():
-                    cause = f"{_how_it_ends(number - 1, last[shorter])}, but {path} has text"
-                    raise InputError(f"{cause} on line {later:,}", paths[shorter], number)
+        elif extra := _first_text(chain([row], rows), paths, number):
+            shorter = row.index(None)
+            cause = f"{_how_it_ends(number - 1, last[shorter])}, but {extra}"
+            raise InputError(cause, paths[shorter], number)
+
+
+def _first_text(
+    rows: Iterable[Sequence[str | None]], paths: Sequence[StrPath], first: int
+) -> str | None:
+    """Where these rows, which begin at line `first`, have anything but blanks."""
+    for number, row in enumerate(rows, first):
+        for path, line in zip(paths, row, strict=True):
+            if line and line.strip():
+                return f"{path} has text on line {number:,}"
+    return None
 
 
 def _how_it_ends(lines: int, last: str) -> str:
@@ -52,7 +59,7 @@ def _how_it_ends(lines: int, last: str) -> str:
 
 def decode_lines(raw: BinaryIO | BufferedIOBase, name: StrPath) -> Iterator[str]:
     """Only LF and CRLF end a line, so U+2028 and its kin never shift the lines after them."""
-    for number, line in enumerate(iter(partial(raw.readline, MAX_LINE_BYTES + 1), b""), 1):
+    for number, line in enumerate(iter(lambda: raw.readline(MAX_LINE_BYTES + 1), b""), 1):
         if len(line) > MAX_LINE_BYTES:
             raise InputError(f"the line is longer than {MAX_LINE_BYTES:,} bytes", name, number)
         try:
@@ -66,25 +73,22 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
     """Yield a name beside `path` for a new file or folder, which replaces `path` on success."""
     final = Path(path).resolve()
     final.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = final.with_name(f".partial-{os.getpid()}-{final.name}")
-    _remove(unfinished)
+    partial = final.with_name(f".partial-{os.getpid()}-{final.name}")
+    _remove(partial)
     try:
-        yield unfinished
-        if unfinished.is_dir():
+        yield partial
+        if partial.is_dir():
             _remove(final)
         elif final.exists():
-            shutil.copymode(final, unfinished)
-        unfinished.replace(final)
+            shutil.copymode(final, partial)
+        partial.replace(final)
     finally:
-        _remove(unfinished)
+        _remove(partial)
 
 
 @contextmanager
 def atomic_text(path: StrPath) -> Iterator[TextIO]:
-    with (
-        atomic_path(path) as unfinished,
-        unfinished.open("w", encoding="utf-8", newline="") as stream,
-    ):
+    with atomic_path(path) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
         yield stream
 
 

@@ -67,7 +67,8 @@ def test_the_papers_rows_are_planned(folder):
 def test_unequal_files_stop_the_run_before_any_job(folder):
     write_lines(folder / "en-de/dev.mt", ["Eins."])
     done = termweave(folder, "run", check=False)
-    assert done.returncode and "dev.mt:2: ends after line 1, but en-de/dev.src has" in done.stderr
+    message = "dev.mt:2: ends after line 1, but en-de/dev.src has text on line 2"
+    assert done.returncode and message in done.stderr
     assert not (folder / "results/ape/en-de").exists()
 
 

@@ -116,10 +116,8 @@ class BeamSearch:
         """[B, K * C] candidate indices, the most deserving first."""
         tokens, merit, work_left = candidates
         if len(self._rules) > 1:
-            merit = (
-                merit
-                - self._scoring.cost_of_waiting(self._length, self._expected)[:, None] * work_left
-            )
+            waiting = self._scoring.cost_of_waiting(self._length, self._expected)
+            merit = merit - waiting[:, None] * work_left
             places = _places_within_banks(merit, np.ceil(work_left - 0.01))
             merit -= self._scoring.cost_of_crowding * places
         overdue = self._length > self._limits

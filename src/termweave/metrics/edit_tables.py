@@ -70,7 +70,8 @@ def _wanted_edits(triplets: Triplets, glossary: Glossary | None) -> Iterator[Wan
     for source, draft, post_edit in zip(*triplets[:3], strict=True):
         targets = (t for term in (glossary.terms(source) if glossary else ()) for t in term.targets)
         context = Context(triplets.source_side.words(source), words(" ".join(targets)))
-        yield WantedEdits(words(draft), align(words(draft), words(post_edit)), context)
+        draft_words = words(draft)
+        yield WantedEdits(draft_words, align(draft_words, words(post_edit)), context)
 
 
 def _by_kind(wanted: Sequence[WantedEdits], outputs: Iterable[list[str]]) -> Iterator[str]:

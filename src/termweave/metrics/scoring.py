@@ -41,9 +41,12 @@ def score_files(
     language: str,
     tokenize: str | None = None,
 ) -> Scores:
-    lines, *wanted = read_translations(hypotheses, *filter(None, [references]))
+    if references is None:
+        (lines,), wanted = read_translations(hypotheses), None
+    else:
+        lines, wanted = read_translations(hypotheses, references)
     term_lists = None if terms is None else read_term_list(terms, expected=len(lines))
-    return score(lines, wanted[0] if wanted else None, term_lists, language, tokenize)
+    return score(lines, wanted, term_lists, language, tokenize)
 
 
 def read_translations(path: StrPath, *parallel: StrPath) -> list[list[str]]:

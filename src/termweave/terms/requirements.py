@@ -6,12 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from termweave.terms.matching import Matcher, Term
-from termweave.text.placeholders import find_placeholders, placeholder_faults
+from termweave.text.placeholders import PLACEHOLDER_SIGNS, find_placeholders, placeholder_faults
 from termweave.text.proposals import Proposal
 from termweave.text.width import to_full_width
-
-# No placeholder can be written without one of these.
-PLACEHOLDER_SIGNS = ("%", "{", "<", "://")
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,8 @@ _PLACEHOLDER = regex.compile(
     |(?P<named>(?<!\d)%[1-9](?!\d)|%[YymbBHIMAZn](?![A-Za-z]))     # Qt, strftime""",
     regex.VERBOSE | regex.ASCII,
 )
+# No placeholder can be written without one of these.
+PLACEHOLDER_SIGNS = ("%", "{", "<", "://")
 _EMBEDDED_UNNUMBERED = regex.compile(r"%[sd]|\{\}")
 _KINDS: tuple[Kind, ...] = ("named", "unnumbered", "open", "close")
 
@@ -62,7 +64,7 @@ class Placeholder:
 
 
 def find_placeholders(text: str) -> list[Placeholder]:
-    if not ("<" in text or "%" in text or "{" in text or "://" in text):  # far quicker to tell
+    if not any(map(text.__contains__, PLACEHOLDER_SIGNS)):  # most text has none; far quicker
         return []
     return [
         Placeholder(
