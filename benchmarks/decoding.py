@@ -13,9 +13,9 @@ from benchmarks.timing import Server, in_turn, machine, print_table, spread, tim
 from termweave.baselines.fairseq import Fairseq
 from termweave.baselines.training import train_baseline
 from termweave.config.baselines import BaselineSettings
-from termweave.config.networks import LecaSettings, Shape
+from termweave.config.networks import LecaSettings, TransformerConfig
 from termweave.metrics.consistency import emptied, holds_terms
-from termweave.metrics.overlap import Overlap
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.text.codec import Codec
 
 Reply = dict[str, Any]
@@ -81,7 +81,7 @@ def _row(name: str, replies: Sequence[Reply], sentences: Sentences) -> list[str]
     costs = [spread([r["seconds"] for r in replies]), f"{max(r['megabytes'] for r in replies):.0f}"]
     texts, bleu = (
         replies[-1]["outputs"],
-        partial(Overlap("ja").bleu, references=sentences.references),
+        partial(SacrebleuScorer("ja").bleu, references=sentences.references),
     )
     if not isinstance(texts[0], str):
         return [name, *costs, "", "", ""]
@@ -132,7 +132,9 @@ def base_shape(demo: Demo, fairseq: Fairseq | None, repeats: int, stack: ExitSta
     if fairseq:
         checkpoint = demo.scratch / "base.pt"
         if not checkpoint.exists():
-            leca = LecaSettings(shape=Shape(**dict(zip(SIZES, SHAPES["base"], strict=True))))
+            leca = LecaSettings(
+                shape=TransformerConfig(**dict(zip(SIZES, SHAPES["base"], strict=True)))
+            )
             recipe = BaselineSettings(minutes=0.01, batch_tokens=300).recipe(leca)
             train_baseline(fairseq, demo.baselines / "data/plain", recipe, 1e-4, checkpoint)
         for name in ("fairseq", "CTranslate2"):

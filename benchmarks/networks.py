@@ -18,8 +18,8 @@ from termweave.hardware import choose_device, mixed_precision
 from termweave.models.leca import Leca, LecaExample, LecaStepper
 from termweave.models.tensors import batches_by_length, decoding_tokens
 from termweave.text.tokens import EOS, FIRST_PIECE
-from termweave.training.batches import Batch, Place
-from termweave.training.team import Team
+from termweave.training.batches import Batch, IteratorState
+from termweave.training.process_group import ProcessGroup
 from termweave.training.updates import Updater
 
 SIZES = ("width", "heads", "feed_forward", "encoder_layers", "decoder_layers")
@@ -30,10 +30,8 @@ VOCABULARY, LENGTH, BEAM = 4000, 20, 5
 def random_network(name: str, device: torch.device) -> Leca:
     shape = SimpleNamespace(**dict(zip(SIZES, SHAPES[name], strict=True)))
     torch.manual_seed(0)
-    blueprint = SimpleNamespace(
-        shape=shape, vocabulary_size=VOCABULARY, segments=5, copy_hints=True
-    )
-    return Leca(blueprint).to(device)
+    config = SimpleNamespace(shape=shape, vocabulary_size=VOCABULARY, segments=5, copy_hints=True)
+    return Leca(config).to(device)
 
 
 class NeverEnding(LecaStepper):
@@ -65,8 +63,10 @@ def sentences(count: int) -> list[list[int]]:
 def updating(model: Leca, tokens: int, optimiser: str) -> Callable[[], object]:
     settings = SimpleNamespace(optimiser=optimiser, learning_rate=1e-4, weight_decay=0, seed=1)
     vars(settings).update(update_tokens=None, batch_tokens=tokens, label_smoothing=0.1)
-    updater = Updater(model, settings, Team(model.device))
-    batch = Batch([LecaExample(row, row[1:]) for row in sentences(tokens // LENGTH)], Place())
+    updater = Updater(model, settings, ProcessGroup(model.device))
+    batch = Batch(
+        [LecaExample(row, row[1:]) for row in sentences(tokens // LENGTH)], IteratorState()
+    )
     return lambda: updater.update([batch], 1e-4)
 
 

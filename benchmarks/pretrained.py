@@ -14,7 +14,7 @@ from termweave import Translator
 from termweave.files import read_lines
 from termweave.formats.term_lists import read_term_list
 from termweave.metrics.consistency import holds_terms
-from termweave.metrics.overlap import Overlap
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 
 MODEL, PREFIX, BEAM = "google-t5/t5-small", "translate English to German: ", 4
 
@@ -60,7 +60,7 @@ def main() -> None:
     for name, own in results.items():
         texts = own[-1][1]
         scores = (
-            Overlap("de").chrf(texts, references),
+            SacrebleuScorer("de").chrf(texts, references),
             sum(holds_terms(texts, terms, "de")) / len(texts),
         )
         rows.append(

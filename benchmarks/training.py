@@ -15,7 +15,7 @@ from termweave.allocator import reuse_freed_memory
 from termweave.config.networks import DecodingSettings, LecaSettings, TermSampling, TrainingSettings
 from termweave.config.text import TextSettings
 from termweave.files import read_lines
-from termweave.metrics.overlap import Overlap
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.models.folder import Bundle
 from termweave.stages.leca import train_leca
 
@@ -42,7 +42,9 @@ def train(demo: Demo, updates: int) -> float:
 def dev_bleu(demo: Demo) -> float:
     files, dev = (demo.results / "subwords.model", [demo.scratch / "leca"]), demo.split("dev")
     translator = Translator(Bundle("en", "ja", *files, TextSettings(), DecodingSettings()))
-    return Overlap("ja").bleu([t.text for t in translator.translate(dev.sources)], dev.references)
+    return SacrebleuScorer("ja").bleu(
+        [t.text for t in translator.translate(dev.sources)], dev.references
+    )
 
 
 def rows(demo: Demo, lengths: list[int], repeats: int) -> Iterator[list[object]]:

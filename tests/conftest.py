@@ -12,8 +12,8 @@ from termweave.config.networks import (
     LecaSettings,
     MslevtSettings,
     MslevtTraining,
-    Shape,
     TrainingSettings,
+    TransformerConfig,
 )
 from termweave.config.text import FastTextSettings, SubwordSettings, TextSettings
 from termweave.data.encoded import encode_corpus
@@ -32,7 +32,7 @@ NOUNS = {
 }
 VERBS = {"Open": "開きます", "Close": "閉じます", "Find": "探します", "Send": "送ります"}
 KANA = "カキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモラリルレロ"
-SHAPE = Shape(width=48, heads=2, feed_forward=96, encoder_layers=1, decoder_layers=2)
+SHAPE = TransformerConfig(width=48, heads=2, feed_forward=96, encoder_layers=1, decoder_layers=2)
 
 
 class Toy:
@@ -160,7 +160,7 @@ def untrained(toy_data, tmp_path_factory):
     """Makes a bundle of networks with random weights."""
     import torch
 
-    from termweave.config.networks import Blueprint
+    from termweave.config.networks import ModelConfig
     from termweave.models.folder import Bundle
     from termweave.models.leca import Leca
     from termweave.models.mslevt import Mslevt
@@ -168,13 +168,13 @@ def untrained(toy_data, tmp_path_factory):
 
     def make(target="ja", repair="search", edits_draft=True, width="keep", **decoding):
         folder, size = tmp_path_factory.mktemp("untrained"), len(Vocabulary.load(toy_data.subwords))
-        shape = Shape(width=16, heads=2, feed_forward=16, encoder_layers=1, decoder_layers=1)
-        blueprint = Blueprint(
-            shape=shape, vocabulary_size=size, segments=3, edits_draft=edits_draft
+        shape = TransformerConfig(
+            width=16, heads=2, feed_forward=16, encoder_layers=1, decoder_layers=1
         )
+        config = ModelConfig(shape=shape, vocabulary_size=size, segments=3, edits_draft=edits_draft)
         torch.manual_seed(0)
-        Leca(blueprint).save(folder / "leca")
-        Mslevt(blueprint).save(folder / "mslevt")
+        Leca(config).save(folder / "leca")
+        Mslevt(config).save(folder / "mslevt")
         return Bundle(
             "en" if target == "ja" else "ja",
             target,

@@ -9,8 +9,8 @@ from termweave import Translator
 from termweave.config.networks import TrainingSettings
 from termweave.hardware import has_fast_bfloat16, mixed_precision
 from termweave.models.leca import Leca, LecaExample, with_terms
-from termweave.training.batches import Batch, Place
-from termweave.training.team import Team
+from termweave.training.batches import Batch, IteratorState
+from termweave.training.process_group import ProcessGroup
 from termweave.training.updates import Updater
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
@@ -50,14 +50,16 @@ def test_attention_never_goes_to_cudnn():
 
 def test_a_batch_too_large_for_the_memory_is_split(leca_bundle, caplog):
     device = torch.device("cuda", 0)
-    updater = Updater(Leca.load(leca_bundle.leca[0], device), TrainingSettings(), Team(device))
+    updater = Updater(
+        Leca.load(leca_bundle.leca[0], device), TrainingSettings(), ProcessGroup(device)
+    )
     examples = [LecaExample(with_terms([300] * 50, []), [301] * 50)] * 8000
-    whole = updater.update([Batch(examples[:1], Place())], rate=0)
+    whole = updater.update([Batch(examples[:1], IteratorState())], rate=0)
     torch.cuda.empty_cache()
     allowed = torch.cuda.memory_reserved() + 500 * 2**20
     torch.cuda.set_per_process_memory_fraction(allowed / torch.cuda.mem_get_info()[1])
     try:
-        in_parts = updater.update([Batch(examples, Place())], rate=0)
+        in_parts = updater.update([Batch(examples, IteratorState())], rate=0)
     finally:
         torch.cuda.set_per_process_memory_fraction(1.0)
     assert "out of memory" in caplog.text and in_parts == pytest.approx(whole, rel=0.05)

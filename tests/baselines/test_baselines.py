@@ -10,7 +10,7 @@ import pytest
 
 from termweave.baselines.corpus import write_data
 from termweave.baselines.dataset import shards, side_files
-from termweave.baselines.decoding import Decoder
+from termweave.baselines.decoding import FairseqDecoder
 from termweave.baselines.fairseq import Fairseq
 from termweave.baselines.rates import best_rate, choose_rate
 from termweave.baselines.training import train_baseline
@@ -19,9 +19,9 @@ from termweave.config.baselines import BaselineSettings
 from termweave.config.networks import (
     DecodingSettings,
     LecaSettings,
-    Shape,
     TermSampling,
     TrainingSettings,
+    TransformerConfig,
 )
 from termweave.config.text import SubwordSettings, TextSettings
 from termweave.data.encoded import EncodedCorpus, encode_corpus
@@ -85,7 +85,9 @@ def fairseq(tmp_path):
 def baseline(system, fairseq, corpus, checkpoint=None):
     codec = load_codec(corpus / "subwords", "en_GB-en", TextSettings())
     weights = checkpoint or corpus / "model.pt"
-    return Baseline(system, Decoder(fairseq, corpus / "terms", weights, DecodingSettings()), codec)
+    return Baseline(
+        system, FairseqDecoder(fairseq, corpus / "terms", weights, DecodingSettings()), codec
+    )
 
 
 def read_side(shard, side):
@@ -113,7 +115,7 @@ def test_each_copy_appends_other_terms_from_the_same_targets(corpus):
 
 
 def test_training_has_lecas_shape_and_decays_to_zero_as_time_ends(fairseq, corpus, tmp_path):
-    leca = LecaSettings(shape=Shape(width=64, encoder_layers=5, decoder_layers=1))
+    leca = LecaSettings(shape=TransformerConfig(width=64, encoder_layers=5, decoder_layers=1))
     recipe = BaselineSettings(minutes=30).recipe(leca)
     train_baseline(fairseq, corpus / "terms", recipe, 0.003, tmp_path / "out/model.pt")
     hold, decay = map(json.loads, read_lines(tmp_path / "calls"))
@@ -182,7 +184,9 @@ def test_a_removed_environment_is_named(tmp_path):
 @pytest.mark.skipif("TERMWEAVE_FAIRSEQ_ENV" not in os.environ, reason="needs fairseq")
 def test_real_fairseq_trains_on_our_files_and_obeys_constraints(corpus, tmp_path):
     real = Fairseq(Path(os.environ["TERMWEAVE_FAIRSEQ_ENV"], "bin"))
-    leca = LecaSettings(shape=Shape(width=32, feed_forward=64, encoder_layers=1, decoder_layers=1))
+    leca = LecaSettings(
+        shape=TransformerConfig(width=32, feed_forward=64, encoder_layers=1, decoder_layers=1)
+    )
     recipe = BaselineSettings(minutes=0.1, warmup=20).recipe(leca)
     train_baseline(real, corpus / "terms", recipe, 0.01, tmp_path / "model.pt")
     system = baseline("fairseq-terms+constraints", real, corpus, tmp_path / "model.pt")

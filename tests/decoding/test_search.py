@@ -48,7 +48,7 @@ class Bigrams:
     def step(self, tokens, parents):
         return self.table[tokens]
 
-    def keep(self, rows):
+    def select(self, rows):
         pass
 
 

@@ -7,7 +7,7 @@ import pytest
 from termweave import InputError
 from termweave.files import write_lines
 from termweave.formats.edit_labels import read_labels
-from termweave.metrics.edits import Context, align, broken, kind_of, mended
+from termweave.metrics.edits import EditContext, align, broken, kind_of, mended
 from termweave.text.proposals import Edit, Proposal, apply_edits, edits_between
 
 
@@ -31,7 +31,7 @@ def edits(draft, edited):
 )
 def test_each_kind(edited, kind):
     (edit,) = edits("er sah das große Haus heute .", edited)
-    assert kind_of(edit, Context(["Smith", "saw"], ["Gebäude"])) == kind
+    assert kind_of(edit, EditContext(["Smith", "saw"], ["Gebäude"])) == kind
 
 
 def test_a_system_mends_some_edits_and_breaks_good_words():

@@ -7,8 +7,8 @@ from termweave.errors import InputError
 from termweave.metrics.defects import dumps_term, repeats_phrase
 from termweave.metrics.details import Detail, read_details
 from termweave.metrics.order import mean_rho, sentence_rho
-from termweave.metrics.overlap import Overlap
 from termweave.metrics.repairs import score_repairs
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 
 
 def test_rho_is_scipys():
@@ -64,13 +64,13 @@ EDITED = Detail("a cat barks at the dog", ["dog", "cat"], "mslevt", "a cat barks
 
 
 def test_repaired_sentences_are_scored_apart():
-    overlap = Overlap("en")
-    assert score_repairs([KEPT, EDITED], REFERENCES, "en", overlap) == {
+    scorer = SacrebleuScorer("en")
+    assert score_repairs([KEPT, EDITED], REFERENCES, "en", scorer) == {
         "repaired": 1,
         "rho": 0,
         "rho_repaired": -1,
-        "bleu_repaired": overlap.bleu([EDITED.translation], REFERENCES[1:]),
-        "bleu_terms_alone": overlap.bleu(["cat dog"], REFERENCES[1:]),
+        "bleu_repaired": scorer.bleu([EDITED.translation], REFERENCES[1:]),
+        "bleu_terms_alone": scorer.bleu(["cat dog"], REFERENCES[1:]),
         "dumped": 1,
         "repeated": 0,
     }
@@ -78,7 +78,7 @@ def test_repaired_sentences_are_scored_apart():
 
 def test_rho_over_all_sentences_needs_an_order_for_each():
     unordered = Detail(KEPT.translation, KEPT.terms, "leca")
-    scores = score_repairs([unordered, EDITED], REFERENCES, "en", Overlap("en"))
+    scores = score_repairs([unordered, EDITED], REFERENCES, "en", SacrebleuScorer("en"))
     assert "rho" not in scores
     assert scores["rho_repaired"] == -1
 

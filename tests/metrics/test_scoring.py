@@ -14,8 +14,8 @@ from termweave.files import write_lines
 from termweave.formats.term_lists import write_term_list
 from termweave.metrics.bootstrap import paired_bootstrap
 from termweave.metrics.consistency import holds_terms
-from termweave.metrics.overlap import Overlap, default_tokenizer
 from termweave.metrics.ribes import sentence_ribes
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer, default_tokenizer
 from termweave.metrics.scoring import score
 from termweave.metrics.ter import corpus_ter
 
@@ -58,9 +58,9 @@ def test_figures_are_those_of_the_sacrebleu_command(files, capsys):
 
 
 def test_ter_counts_bleus_tokens_and_keeps_case():
-    assert Overlap("en").ter(["Open the file."], ["open the file ."]) == 25
-    assert Overlap("en", "none").ter(["open the file."], ["open the file ."]) == 50
-    assert Overlap("ja").ter(["写真を削除"], ["画像を削除"]) == pytest.approx(100 / 3)
+    assert SacrebleuScorer("en").ter(["Open the file."], ["open the file ."]) == 25
+    assert SacrebleuScorer("en", "none").ter(["open the file."], ["open the file ."]) == 50
+    assert SacrebleuScorer("ja").ter(["写真を削除"], ["画像を削除"]) == pytest.approx(100 / 3)
 
 
 def test_ter_is_sacrebleus_even_outside_its_band():
@@ -77,7 +77,7 @@ def test_ter_is_sacrebleus_even_outside_its_band():
 def test_ter_of_the_example_in_its_paper():
     hypothesis = "THIS WEEK THE SAUDIS denied information published in the new york times"
     reference = "SAUDI ARABIA denied THIS WEEK information published in the AMERICAN new york times"
-    assert Overlap("en").ter([hypothesis], [reference]) == pytest.approx(100 * 4 / 13)
+    assert SacrebleuScorer("en").ter([hypothesis], [reference]) == pytest.approx(100 * 4 / 13)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_ter_of_the_example_in_its_paper():
 )
 def test_each_language_has_a_tokenizer_that_is_installed(language, tokenizer):
     assert default_tokenizer(language) == tokenizer
-    assert Overlap(language).words("a") == ["a"]
+    assert SacrebleuScorer(language).words("a") == ["a"]
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_bad_input_is_named(files, capsys, arguments, message):
 
 
 def test_chunks_add_up_to_sacrebleus_scores(monkeypatch):
-    monkeypatch.setattr("termweave.metrics.overlap.CHUNK_SENTENCES", 2)
+    monkeypatch.setattr("termweave.metrics.sacrebleu_scorer.CHUNK_SENTENCES", 2)
     scores = score(HYPOTHESES, REFERENCES, None, "ja")
     assert scores["bleu"] == BLEU(trg_lang="ja").corpus_score(HYPOTHESES, [REFERENCES]).score
     assert scores["chrf"] == CHRF().corpus_score(HYPOTHESES, [REFERENCES]).score

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from termweave import Translator
-from termweave.config.networks import Blueprint
+from termweave.config.networks import ModelConfig
 from termweave.models.leca import Leca, LecaExample, LecaStepper, with_terms
 from termweave.text.tokens import BOS, EOS
 
@@ -12,7 +12,7 @@ from termweave.text.tokens import BOS, EOS
 @pytest.fixture
 def model(toy):
     torch.manual_seed(0)
-    model = Leca(Blueprint(shape=toy.shape, vocabulary_size=60, segments=3, copy_hints=True))
+    model = Leca(ModelConfig(shape=toy.shape, vocabulary_size=60, segments=3, copy_hints=True))
     torch.nn.init.normal_(model.hints.weights, std=0.2)
     for weight in model.parameters():
         if weight.ndim == 2:
@@ -40,7 +40,7 @@ def test_cached_decoding_equals_uncached_while_hypotheses_are_reordered_and_leav
         examples = [LecaExample(i, p) for i, row in zip(inputs, prefixes, strict=True) for p in row]
         torch.testing.assert_close(cached.flatten(0, 1), model.probabilities(examples)[:, -1])
         if step == 5:
-            stepper.keep(torch.tensor([0, 2]))
+            stepper.select(torch.tensor([0, 2]))
             inputs, prefixes = inputs[::2], prefixes[::2]
         tokens, parents = (
             torch.randint(30, 45, (len(inputs), beam)),

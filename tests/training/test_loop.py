@@ -11,7 +11,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from termweave.config.networks import LecaSettings, Shape, TrainingSettings
+from termweave.config.networks import LecaSettings, TrainingSettings, TransformerConfig
 from termweave.errors import TermweaveError
 from termweave.models.leca import Leca, LecaExample
 from termweave.stages.leca import train_leca
@@ -19,7 +19,7 @@ from termweave.training import batches, loop
 from termweave.training.optimisers import _orthogonalise, learning_rate
 from termweave.training.updates import JOINED_TOKENS, Updater
 
-SHAPE = Shape(width=16, heads=2, feed_forward=16, encoder_layers=1, decoder_layers=1)
+SHAPE = TransformerConfig(width=16, heads=2, feed_forward=16, encoder_layers=1, decoder_layers=1)
 TRAINING = {"updates": 12, "batch_tokens": 150, "warmup": 3, "dropout": 0.1, "validate_every": 5}
 
 
@@ -30,7 +30,9 @@ def settings_with(**changes):
 @pytest.fixture
 def train(toy_data, tmp_path, monkeypatch):
     """Trains on the 40 dev pairs, so that a run passes through several epochs."""
-    monkeypatch.setattr("termweave.training.team.choose_device", lambda: torch.device("cpu"))
+    monkeypatch.setattr(
+        "termweave.training.process_group.choose_device", lambda: torch.device("cpu")
+    )
 
     def run(name, corpus="dev", member=0, **changes):
         data = toy_data.encoded(corpus), toy_data.encoded("dev"), toy_data.subwords
@@ -209,7 +211,7 @@ def test_an_epoch_holds_each_sentence_once_with_fresh_draws(monkeypatch):
             return LecaExample([index] * (1 + index % 7), [rng.random()])
 
     monkeypatch.setattr(batches, "POOL_SENTENCES", 16)
-    stream = list(islice(batches.stream_batches(Numbers(), 20, 1, batches.Place()), 60))
+    stream = list(islice(batches.stream_batches(Numbers(), 20, 1, batches.IteratorState()), 60))
     epochs = [[e for b in stream if b.following.epoch == n for e in b.examples] for n in (0, 1)]
     assert all(sorted(e.inputs[0] for e in epoch) == list(range(50)) for epoch in epochs)
     assert len({e.target[0] for epoch in epochs for e in epoch}) == 100

@@ -1,7 +1,7 @@
 from termweave.jobs.running import running
-from termweave.jobs.triplets import copy_best, overlaps_of
+from termweave.jobs.triplets import copy_best, scorers_of
 
 with running(snakemake):
     files = snakemake.input
     trials = dict(zip(files.folders, files.translations, strict=True))
-    copy_best(trials, files.reference, overlaps_of(snakemake)[1], snakemake.output[0])
+    copy_best(trials, files.reference, scorers_of(snakemake)[1], snakemake.output[0])

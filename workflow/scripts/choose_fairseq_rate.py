@@ -1,4 +1,4 @@
-from termweave.baselines.decoding import Decoder
+from termweave.baselines.decoding import FairseqDecoder
 from termweave.baselines.fairseq import Fairseq
 from termweave.baselines.rates import choose_rate
 from termweave.baselines.translating import Baseline, load_codec
@@ -12,7 +12,9 @@ with running(snakemake):
     codec = load_codec(given.subwords, snakemake.wildcards.direction, TextSettings(**params.text))
     # The default beam, so that a new one in the config never retrains the terms model.
     trials = {
-        rate: Baseline("fairseq", Decoder(fairseq, given.data, model, DecodingSettings()), codec)
+        rate: Baseline(
+            "fairseq", FairseqDecoder(fairseq, given.data, model, DecodingSettings()), codec
+        )
         for rate, model in zip(params.rates, given.trials, strict=True)
     }
     choose_rate(trials, given.source, given.reference, made.ranking, made.checkpoint)

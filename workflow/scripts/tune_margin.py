@@ -1,5 +1,5 @@
 from termweave.jobs.running import running
-from termweave.jobs.triplets import overlaps_of, requirements_of
+from termweave.jobs.triplets import requirements_of, scorers_of
 from termweave.stages.margin import tune_margin
 
 with running(snakemake):
@@ -7,6 +7,6 @@ with running(snakemake):
         snakemake.input.proposals,
         snakemake.input.reference,
         requirements_of(snakemake),
-        overlaps_of(snakemake)[1],
+        scorers_of(snakemake)[1],
         snakemake.output[0],
     )

@@ -26,7 +26,7 @@ _TIME = re.compile(r"translation time: ([\d.]+)")
 
 
 @dataclass(frozen=True)
-class Decoder:
+class FairseqDecoder:
     fairseq: Fairseq
     data: StrPath
     checkpoint: StrPath

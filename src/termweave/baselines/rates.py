@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from termweave.baselines.translating import Baseline
 from termweave.files import StrPath, atomic_path, read_lines, write_lines
-from termweave.metrics.overlap import Overlap
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ def choose_rate(
     bleu = {}
     for rate, baseline in trials.items():
         translations, _ = baseline.translate(sources, [[]] * len(sources))
-        bleu[rate] = Overlap(baseline.codec.target.language).bleu(translations, references)
+        bleu[rate] = SacrebleuScorer(baseline.codec.target.language).bleu(translations, references)
         logger.info(f"Learning rate {rate}: {bleu[rate]:.2f} BLEU on dev")
     ranked = sorted(bleu, key=bleu.__getitem__, reverse=True)
     if len(ranked) > 1 and ranked[0] in (min(ranked), max(ranked)):

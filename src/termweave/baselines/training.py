@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from termweave.baselines.dataset import shards
 from termweave.baselines.fairseq import Fairseq, Options
 from termweave.config.baselines import FairseqRecipe
-from termweave.config.networks import Shape
+from termweave.config.networks import TransformerConfig
 from termweave.errors import TermweaveError
 from termweave.files import StrPath, atomic_path
 
@@ -60,7 +60,7 @@ def _train(fairseq: Fairseq, data: Path, options: Options) -> int:
     return updates
 
 
-def _architecture(shape: Shape) -> Options:
+def _architecture(shape: TransformerConfig) -> Options:
     options: dict[str, object] = {"arch": "transformer", "share-all-embeddings": True}
     for part, layers in (("encoder", shape.encoder_layers), ("decoder", shape.decoder_layers)):
         options |= {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from termweave.baselines.corpus import append_terms
-from termweave.baselines.decoding import Decoder
+from termweave.baselines.decoding import FairseqDecoder
 from termweave.config.baselines import fairseq_model
 from termweave.config.text import TextSettings
 from termweave.files import StrPath, read_lines, write_lines
@@ -23,7 +23,7 @@ def load_codec(subwords: StrPath, direction: str, settings: TextSettings) -> Cod
 @dataclass(frozen=True)
 class Baseline:
     system: str
-    decoder: Decoder
+    decoder: FairseqDecoder
     codec: Codec
 
     @property

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field, PositiveFloat
 
 from termweave.config.base import Section
-from termweave.config.networks import DecodingSettings, LecaSettings, Shape
+from termweave.config.networks import DecodingSettings, LecaSettings, TransformerConfig
 
 BaselineSystem = Literal[
     "fairseq", "fairseq+constraints", "fairseq-terms", "fairseq-terms+constraints"
@@ -20,7 +20,7 @@ def fairseq_model(system: str) -> Literal["plain", "terms"]:
 class FairseqRecipe(Section):
     """All that a fairseq training depends on, so that no other setting of LeCA's reruns it."""
 
-    shape: Shape
+    shape: TransformerConfig
     minutes: float
     warmup: int
     batch_tokens: int

@@ -11,7 +11,7 @@ Schedule = Literal["linear", "inverse-sqrt", "constant"]
 Repair = Literal["none", "mslevt", "search"]
 
 
-class Shape(Section):
+class TransformerConfig(Section):
     width: int = Field(128, gt=0, description="Size of a token's state")
     heads: int = Field(4, gt=0, description="Attention heads")
     feed_forward: int = Field(512, gt=0, description="Hidden size of the feed-forward layers")
@@ -25,10 +25,10 @@ class Shape(Section):
         return self
 
 
-class Blueprint(Section):
+class ModelConfig(Section):
     """A trained network's description of itself."""
 
-    shape: Shape
+    shape: TransformerConfig
     vocabulary_size: int
     segments: int
     longest_source: int = 256  # in tokens; what lies far beyond training is not translated whole
@@ -89,7 +89,7 @@ class TermSampling(Section):
 
 
 class LecaSettings(Section):
-    shape: Shape = Shape()
+    shape: TransformerConfig = TransformerConfig()
     copy_hints: bool = Field(
         True, description="Tell the attention which input tokens are written; not in the paper"
     )
@@ -110,7 +110,7 @@ class MslevtSettings(Section):
     regimes: tuple[Regime, ...] = Field(
         ("dist+org",), description="One model each; the first is exported; none turns MSLevT off"
     )
-    shape: Shape | None = Field(
+    shape: TransformerConfig | None = Field(
         None, description="Train a model of this size from scratch; by default, start from LeCA"
     )
     start: Literal["draft", "terms"] = Field(

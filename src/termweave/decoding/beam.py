@@ -164,9 +164,9 @@ class BeamSearch:
         )
         self._prefixes, self._parents = self._prefixes[rows], self._parents[rows]
         self._expected = self._expected[rows]
-        self._stepper.keep(torch.from_numpy(rows))
+        self._stepper.select(torch.from_numpy(rows))
         for rule in self._rules:
-            rule.keep(rows)
+            rule.select(rows)
 
 
 def _places_within_banks(merit: np.ndarray, banks: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 
 from termweave.decoding.engine import Engine, Sentence
-from termweave.decoding.refinement import EditBiases, Job, Refiner
+from termweave.decoding.refinement import EditBiases, EditInput, Refiner
 from termweave.decoding.searcher import LecaSearcher, Query
 from termweave.decoding.starts import Start, StartMaker
 from termweave.errors import InputError, TermweaveError
@@ -27,7 +27,7 @@ class LecaEngine(Engine):
         codec = Codec(vocabulary, bundle.source_lang, bundle.target_lang, bundle.text)
         super().__init__(codec, bundle.decoding)
         self.models = [Leca.load(path, device) for path in bundle.leca]
-        if any(model.blueprint.vocabulary_size != len(vocabulary) for model in self.models):
+        if any(model.config.vocabulary_size != len(vocabulary) for model in self.models):
             raise InputError("these are not the subwords of this model", bundle.subwords)
         self._searcher = LecaSearcher(self.models, vocabulary, self._patterns)
         if bundle.repair == "mslevt":
@@ -55,14 +55,14 @@ class LecaEngine(Engine):
 
     def fits(self, source: str) -> bool:
         """Whether LeCA has seen sentences this long."""
-        longest = self.models[0].blueprint.longest_source
+        longest = self.models[0].config.longest_source
         return len(source) * 4 < longest or len(self.codec.encode_source(source)[0]) <= longest
 
     def edit(self, sentences: Sequence[Sentence]) -> None:
         queries = list(map(self._query, sentences))
-        starts = self._start(sentences, self.refiner.model.blueprint.edits_draft)
+        starts = self._start(sentences, self.refiner.model.config.edits_draft)
         jobs = [
-            Job(query.source, sentence.tokens, start.canvas)
+            EditInput(query.source, sentence.tokens, start.canvas)
             for sentence, query, start in zip(sentences, queries, starts, strict=True)
         ]
         outputs = self.refiner.refine(jobs, self.biases)

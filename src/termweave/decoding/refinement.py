@@ -13,7 +13,7 @@ from termweave.decoding.well_formed import WHOLE, utf8_tables
 from termweave.errors import InputError
 from termweave.hardware import mixed_precision
 from termweave.models.edits import FREE, INSIDE, Canvas
-from termweave.models.mslevt import Context, Mslevt
+from termweave.models.mslevt import EncoderOutput, Mslevt
 from termweave.models.tensors import batches_by_length, decoding_tokens
 from termweave.terms.matching import Matcher, is_joined
 from termweave.text.codec import Codec
@@ -34,7 +34,7 @@ class EditBiases(Section):
             raise InputError("missing, or not MSLevT's tuned biases", path) from error
 
 
-class Job(NamedTuple):
+class EditInput(NamedTuple):
     source: list[int]
     draft: list[int]
     start: Canvas
@@ -49,12 +49,12 @@ class Refiner:
         self.model, self._codec, self._matcher, self._rounds = model, codec, matcher, rounds
         following, free = utf8_tables(len(codec.vocabulary))
         # Tokens are chosen side by side, so each must be text by itself.
-        barred = ~(free[WHOLE] & (following[WHOLE] == WHOLE))
-        barred[:FIRST_BYTE] = True
-        self._barred = torch.from_numpy(barred).to(model.device)
+        disallowed = ~(free[WHOLE] & (following[WHOLE] == WHOLE))
+        disallowed[:FIRST_BYTE] = True
+        self._disallowed = torch.from_numpy(disallowed).to(model.device)
 
     @torch.inference_mode()
-    def refine(self, jobs: Sequence[Job], biases: EditBiases) -> list[list[int]]:
+    def refine(self, jobs: Sequence[EditInput], biases: EditBiases) -> list[list[int]]:
         outputs: list[list[int]] = [[] for _ in jobs]
         tokens = decoding_tokens(self.model.device) // 4
         for indices in batches_by_length([job.limit for job in jobs], tokens):
@@ -64,7 +64,7 @@ class Refiner:
                 outputs[index] = self._set_apart(canvas)
         return outputs
 
-    def _refine_batch(self, jobs: list[Job], biases: EditBiases) -> list[Canvas]:
+    def _refine_batch(self, jobs: list[EditInput], biases: EditBiases) -> list[Canvas]:
         context = self.model.encode([job.source for job in jobs], [job.draft for job in jobs])
         canvases = [job.start.framed() for job in jobs]
         seen = [[canvas] for canvas in canvases]
@@ -78,30 +78,32 @@ class Refiner:
             rows = [row for row, index in enumerate(active) if canvases[index] not in seen[index]]
             if not rows:
                 break
-            active, context = [active[row] for row in rows], context.keep(torch.tensor(rows))
+            active, context = [active[row] for row in rows], context.select(torch.tensor(rows))
             for index in active:
                 seen[index].append(canvases[index])
-        return [Canvas(canvas.tokens[1:-1], canvas.locks[1:-1]) for canvas in canvases]
+        return [Canvas(canvas.tokens[1:-1], canvas.mask[1:-1]) for canvas in canvases]
 
-    def _delete(self, canvases: list[Canvas], context: Context, biases: EditBiases) -> list[Canvas]:
+    def _delete(
+        self, canvases: list[Canvas], context: EncoderOutput, biases: EditBiases
+    ) -> list[Canvas]:
         logits = self.model.deletion_logits(canvases, context)
-        doomed = (logits[..., 1] - logits[..., 0] > biases.against_deleting).tolist()
-        return list(map(_without, canvases, doomed))
+        deleted = (logits[..., 1] - logits[..., 0] > biases.against_deleting).tolist()
+        return list(map(_without, canvases, deleted))
 
     def _insert(
-        self, canvases: list[Canvas], context: Context, biases: EditBiases, limits: list[int]
+        self, canvases: list[Canvas], context: EncoderOutput, biases: EditBiases, limits: list[int]
     ) -> list[Canvas]:
         logits = self.model.insertion_logits(canvases, context)
         logits[..., 0] -= biases.against_inserting_nothing
         return list(map(_with_gaps, canvases, logits.argmax(dim=2).tolist(), limits))
 
-    def _fill(self, canvases: list[Canvas], context: Context) -> list[Canvas]:
+    def _fill(self, canvases: list[Canvas], context: EncoderOutput) -> list[Canvas]:
         rows = [row for row, canvas in enumerate(canvases) if GAP in canvas.tokens]
         if not rows:
             return canvases
         gapped = [canvases[row] for row in rows]
-        chances = self.model.token_probabilities(gapped, context.keep(torch.tensor(rows)))
-        choices = chances.masked_fill_(self._barred, -math.inf).argmax(dim=2).tolist()
+        probs = self.model.token_probabilities(gapped, context.select(torch.tensor(rows)))
+        choices = probs.masked_fill_(self._disallowed, -math.inf).argmax(dim=2).tolist()
         for canvas, following in zip(gapped, choices, strict=True):
             canvas.tokens[:] = [
                 following[i - 1] if token == GAP else token for i, token in enumerate(canvas.tokens)
@@ -125,12 +127,12 @@ def _continues_a_character(token: int) -> bool:
     return 0x80 <= token - FIRST_BYTE < 0xC0
 
 
-def _without(canvas: Canvas, doomed: list[bool]) -> Canvas:
+def _without(canvas: Canvas, deleted: list[bool]) -> Canvas:
     """The bytes of one character stay or go together."""
     kept, stays = [], True
-    for index, (token, lock) in enumerate(zip(canvas.tokens, canvas.locks, strict=True)):
+    for index, (token, flag) in enumerate(zip(canvas.tokens, canvas.mask, strict=True)):
         if not _continues_a_character(token):
-            stays = lock != FREE or not doomed[index]
+            stays = flag != FREE or not deleted[index]
         if stays:
             kept.append(index)
     return canvas.select(kept)
@@ -138,22 +140,22 @@ def _without(canvas: Canvas, doomed: list[bool]) -> Canvas:
 
 def _with_gaps(canvas: Canvas, counts: list[int], limit: int) -> Canvas:
     room = limit - len(canvas.tokens)
-    tokens, locks = canvas.tokens[:1], canvas.locks[:1]
-    for token, lock, count in zip(canvas.tokens[1:], canvas.locks[1:], counts, strict=False):
-        count = 0 if lock == INSIDE or _continues_a_character(token) else max(0, min(count, room))
+    tokens, mask = canvas.tokens[:1], canvas.mask[:1]
+    for token, flag, count in zip(canvas.tokens[1:], canvas.mask[1:], counts, strict=False):
+        count = 0 if flag == INSIDE or _continues_a_character(token) else max(0, min(count, room))
         room -= count
         tokens += [*[GAP] * count, token]
-        locks += [*[FREE] * count, lock]
-    return Canvas(tokens, locks)
+        mask += [*[FREE] * count, flag]
+    return Canvas(tokens, mask)
 
 
 def _runs(canvas: Canvas) -> list[list[int]]:
     """The protected terms, and the stretches of free tokens between them."""
     runs: list[list[int]] = []
     previous = None
-    for token, lock in zip(canvas.tokens, canvas.locks, strict=True):
-        if not runs or not (lock == INSIDE or lock == previous == FREE):
+    for token, flag in zip(canvas.tokens, canvas.mask, strict=True):
+        if not runs or not (flag == INSIDE or flag == previous == FREE):
             runs.append([])
         runs[-1].append(token)
-        previous = lock
+        previous = flag
     return runs

@@ -17,7 +17,7 @@ class Stepper(Protocol):
         A negated probability marks a token that may be written only where a rule suggests it.
         """
 
-    def keep(self, rows: Tensor) -> None:
+    def select(self, rows: Tensor) -> None:
         """Go on with these sentences only."""
 
 
@@ -31,9 +31,9 @@ class Ensemble:
         first, *others = (member.step(tokens, parents) for member in self._members)
         return sum(others, first) / len(self._members) if others else first
 
-    def keep(self, rows: Tensor) -> None:
+    def select(self, rows: Tensor) -> None:
         for member in self._members:
-            member.keep(rows)
+            member.select(rows)
 
 
 class Rule:
@@ -63,6 +63,6 @@ class Rule:
         rows = np.arange(len(parents))[:, None]
         self.state = {name: array[rows, parents, columns] for name, array in self.ahead.items()}
 
-    def keep(self, rows: np.ndarray) -> None:
+    def select(self, rows: np.ndarray) -> None:
         self.given = {name: array[rows] for name, array in self.given.items()}
         self.state = {name: array[rows] for name, array in self.state.items()}

@@ -130,7 +130,7 @@ class LecaSearcher(Searcher):
     def __init__(
         self, models: Sequence[Leca], vocabulary: BaseVocabulary, patterns: PatternMaker
     ) -> None:
-        super().__init__(vocabulary, patterns, models[0].device, models[0].blueprint.length_ratio)
+        super().__init__(vocabulary, patterns, models[0].device, models[0].config.length_ratio)
         self._models = models
 
     def _steppers(self, batch: list[Query]) -> list[Stepper]:

@@ -58,16 +58,16 @@ class StartMaker:
         places = self._aligner.places(terms, text, openings)
         ordered = sorted(zip(places, terms, strict=True), key=lambda placed: placed[0])
         spans = {term: self._matcher.find(term, text) for term in terms} if edits_draft else {}
-        canvas = _locked(draft, text, starts, spans)
+        canvas = _protect(draft, text, starts, spans)
         insertions = [
             (_opening(canvas, bisect_left(starts, place)), self._codec.encode_target(term))
             for place, term in ordered
             if not spans.get(term) and not self._comes_with_another(term, terms)
         ]
         for index, tokens in reversed(insertions):
-            canvas.tokens[index:index], canvas.locks[index:index] = protected(tokens)
+            canvas.tokens[index:index], canvas.mask[index:index] = protected(tokens)
         if not edits_draft:
-            canvas = canvas.select([i for i, lock in enumerate(canvas.locks) if lock != FREE])
+            canvas = canvas.select([i for i, flag in enumerate(canvas.mask) if flag != FREE])
         return Start(canvas, [term for _, term in ordered])
 
     def _comes_with_another(self, term: str, terms: Sequence[str]) -> bool:
@@ -80,24 +80,24 @@ class StartMaker:
         )
 
 
-def _locked(
+def _protect(
     draft: list[int], text: str, starts: list[int], spans: dict[str, Span | None]
 ) -> Canvas:
     """The draft, with its slots and the terms that it holds protected."""
-    locks = [OPENS if is_slot(token) else FREE for token in draft]
+    mask = [OPENS if is_slot(token) else FREE for token in draft]
     for term, span in spans.items():
         if span:
             first = bisect_left(starts, starts[bisect_right(starts, span[0]) - 1])
             end = bisect_left(starts, span[1])
             # A term that counts only by opening the sentence must go on opening it.
             opens_text = first == 0 and text[slice(*span)] != term
-            locks[first] = INSIDE if opens_text else max(locks[first], OPENS)
-            locks[first + 1 : end] = [INSIDE] * (end - first - 1)
-    return Canvas(list(draft), locks)
+            mask[first] = INSIDE if opens_text else max(mask[first], OPENS)
+            mask[first + 1 : end] = [INSIDE] * (end - first - 1)
+    return Canvas(list(draft), mask)
 
 
 def _opening(canvas: Canvas, index: int) -> int:
     """The first place from `index` on that is not inside a protected term."""
-    while index < len(canvas.locks) and canvas.locks[index] == INSIDE:
+    while index < len(canvas.mask) and canvas.mask[index] == INSIDE:
         index += 1
     return index

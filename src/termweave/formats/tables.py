@@ -40,11 +40,11 @@ def read_delimited(path: StrPath, is_header: Callable[[list[str]], bool]) -> lis
     """Rows under the delimiter that gives a header, or else splits the most lines."""
     sample = list(islice(_lines(path), _SAMPLE_LINES))
 
-    def merit(delimiter: str) -> tuple[bool, int]:
+    def fit(delimiter: str) -> tuple[bool, int]:
         rows = [_loose_cells(line, delimiter) for line in sample]
         return any(map(is_header, rows[:HEADER_LINES])), sum(len(cells) > 1 for cells in rows)
 
-    delimiter = max(_DELIMITERS, key=merit)
+    delimiter = max(_DELIMITERS, key=fit)
     try:
         return _limited(_quoted_rows(path, delimiter), path)
     except InputError:

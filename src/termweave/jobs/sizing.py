@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from termweave.config.loading import AnyExperiment
-from termweave.config.networks import Shape
+from termweave.config.networks import TransformerConfig
 from termweave.config.post_editing import PostEditingExperiment
 from termweave.config.text import FastTextSettings
 from termweave.data.sources import corpus_sources, source_files
@@ -22,7 +22,7 @@ def corpus_megabytes(experiment: AnyExperiment) -> float:
     return sum(map(_text_megabytes, source_files(corpus_sources(experiment.corpus, "train"))))
 
 
-def training_megabytes(shape: Shape, vocabulary: int) -> float:
+def training_megabytes(shape: TransformerConfig, vocabulary: int) -> float:
     """An upper estimate for either network: MSLevT has two encoders."""
     attention, feed_forward = 4 * shape.width**2, 2 * shape.width * shape.feed_forward
     encoders = 2 * shape.encoder_layers * (attention + feed_forward)

@@ -8,16 +8,18 @@ from typing import Any
 from termweave.data.triplets import read_columns
 from termweave.files import StrPath, atomic_path, read_lines
 from termweave.metrics.edit_tables import Triplets
-from termweave.metrics.overlap import Overlap
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.terms.matching import Matcher
 from termweave.terms.requirements import Requirements
 
 logger = logging.getLogger(__name__)
 
 
-def overlaps_of(job: Any) -> list[Overlap]:
+def scorers_of(job: Any) -> list[SacrebleuScorer]:
     """For the source language and the target language."""
-    return [Overlap(code, job.params.tokenize) for code in job.wildcards.direction.split("-")]
+    return [
+        SacrebleuScorer(code, job.params.tokenize) for code in job.wildcards.direction.split("-")
+    ]
 
 
 def requirements_of(job: Any) -> Requirements:
@@ -29,16 +31,16 @@ def triplets_of(job: Any) -> Triplets:
     sources, drafts, post_edits = read_columns(
         [job.input.source, job.input.draft, job.input.reference]
     )
-    source_side, target_side = overlaps_of(job)
+    source_side, target_side = scorers_of(job)
     return Triplets(sources, drafts, post_edits, source_side, target_side)
 
 
 def copy_best(
-    trials: Mapping[StrPath, StrPath], reference: StrPath, overlap: Overlap, output: StrPath
+    trials: Mapping[StrPath, StrPath], reference: StrPath, scorer: SacrebleuScorer, output: StrPath
 ) -> None:
     """`trials` maps model folders to their translations of dev. The lowest TER wins."""
     references = list(read_lines(reference))
-    scores = {folder: overlap.ter(list(read_lines(t)), references) for folder, t in trials.items()}
+    scores = {folder: scorer.ter(list(read_lines(t)), references) for folder, t in trials.items()}
     for folder, score in scores.items():
         logger.info(f"TER on dev of {folder}: {score:.2f}")
     with atomic_path(output) as partial:

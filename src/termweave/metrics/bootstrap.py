@@ -7,7 +7,7 @@ import numpy as np
 from sacrebleu.metrics import BLEU
 from sacrebleu.significance import estimate_ci
 
-from termweave.metrics.overlap import sentence_counts
+from termweave.metrics.sacrebleu_scorer import sentence_counts
 
 SAMPLES, SEED = 1000, 12345  # sacrebleu's
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Column:
+class ScoreColumn:
     label: str
     meaning: str
     decimals: int | None = None  # None for text
@@ -18,27 +18,33 @@ class Column:
 
 
 COLUMNS = {
-    "direction": Column("Direction", "Source and target language"),
-    "system": Column("System", "What made the translations"),
-    "split": Column("Split", "The set that was translated"),
-    "bleu": Column("BLEU", "Word n-grams shared with the reference", 2, "highest"),
-    "chrf": Column("chrF", "Character n-grams shared with the reference", 2, "highest"),
-    "ter": Column("TER", "Edits for every 100 words of the reference", 2, "lowest"),
-    "cs": Column("CS", "Share of sentences that hold all their terms", 4, "highest"),
-    "fs": Column("FS", "BLEU after emptying each sentence that misses a term", 2, "highest"),
-    "ribes": Column("RIBES", "Agreement with the reference's word order", 4, "highest"),
-    "amfm": Column("AMFM", "Adequacy and fluency; not comparable with WAT's", 4, "highest"),
-    "rho": Column("rho", "Spearman's rho of the order in which MSLevT gets terms", 3, "highest"),
-    "sec_per_sentence": Column("s/sentence", "Decoding time, models loaded", 5, "lowest"),
-    "bleu_ci": Column("BLEU ±", "Half the 95% bootstrap interval of BLEU", 2),
-    "fs_ci": Column("FS ±", "Half the 95% bootstrap interval of FS", 2),
-    "bleu_p": Column("p", "Paired bootstrap p-value of BLEU against the first system's", 4),
-    "sentences": Column("Sentences", "Size of the split", 0),
-    "repaired": Column("Repaired", "Sentences that had terms forced into them", 0),
-    "bleu_repaired": Column("BLEU", "BLEU of the repaired sentences", 2),
-    "bleu_terms_alone": Column("Terms alone", "BLEU of their ordered terms, with no editing", 2),
-    "rho_repaired": Column("rho", "Spearman's rho of the repaired sentences' term order", 3),
-    "dumped": Column("Dumped", "End in an added term, where the reference does not", 0),
-    "repeated": Column("Said twice", "Repeat a term or three words more than the reference", 0),
-    "signature": Column("Signature", "sacrebleu's settings for BLEU and FS"),
+    "direction": ScoreColumn("Direction", "Source and target language"),
+    "system": ScoreColumn("System", "What made the translations"),
+    "split": ScoreColumn("Split", "The set that was translated"),
+    "bleu": ScoreColumn("BLEU", "Word n-grams shared with the reference", 2, "highest"),
+    "chrf": ScoreColumn("chrF", "Character n-grams shared with the reference", 2, "highest"),
+    "ter": ScoreColumn("TER", "Edits for every 100 words of the reference", 2, "lowest"),
+    "cs": ScoreColumn("CS", "Share of sentences that hold all their terms", 4, "highest"),
+    "fs": ScoreColumn("FS", "BLEU after emptying each sentence that misses a term", 2, "highest"),
+    "ribes": ScoreColumn("RIBES", "Agreement with the reference's word order", 4, "highest"),
+    "amfm": ScoreColumn("AMFM", "Adequacy and fluency; not comparable with WAT's", 4, "highest"),
+    "rho": ScoreColumn(
+        "rho", "Spearman's rho of the order in which MSLevT gets terms", 3, "highest"
+    ),
+    "sec_per_sentence": ScoreColumn("s/sentence", "Decoding time, models loaded", 5, "lowest"),
+    "bleu_ci": ScoreColumn("BLEU ±", "Half the 95% bootstrap interval of BLEU", 2),
+    "fs_ci": ScoreColumn("FS ±", "Half the 95% bootstrap interval of FS", 2),
+    "bleu_p": ScoreColumn("p", "Paired bootstrap p-value of BLEU against the first system's", 4),
+    "sentences": ScoreColumn("Sentences", "Size of the split", 0),
+    "repaired": ScoreColumn("Repaired", "Sentences that had terms forced into them", 0),
+    "bleu_repaired": ScoreColumn("BLEU", "BLEU of the repaired sentences", 2),
+    "bleu_terms_alone": ScoreColumn(
+        "Terms alone", "BLEU of their ordered terms, with no editing", 2
+    ),
+    "rho_repaired": ScoreColumn("rho", "Spearman's rho of the repaired sentences' term order", 3),
+    "dumped": ScoreColumn("Dumped", "End in an added term, where the reference does not", 0),
+    "repeated": ScoreColumn(
+        "Said twice", "Repeat a term or three words more than the reference", 0
+    ),
+    "signature": ScoreColumn("Signature", "sacrebleu's settings for BLEU and FS"),
 }

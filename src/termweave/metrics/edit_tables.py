@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from termweave.files import StrPath, read_lines, write_lines
 from termweave.formats.edit_labels import Label, read_labels
-from termweave.metrics.edits import KINDS, Context, WordEdit, align, broken, kind_of, mended
-from termweave.metrics.overlap import Overlap
+from termweave.metrics.edits import KINDS, EditContext, WordEdit, align, broken, kind_of, mended
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.metrics.ter import count_edits
 from termweave.terms.glossary import Glossary
 
@@ -17,8 +17,8 @@ class Triplets(NamedTuple):
     sources: list[str]
     drafts: list[str]
     post_edits: list[str]
-    source_side: Overlap
-    target_side: Overlap
+    source_side: SacrebleuScorer
+    target_side: SacrebleuScorer
 
 
 class WantedEdits(NamedTuple):
@@ -26,7 +26,7 @@ class WantedEdits(NamedTuple):
 
     draft: list[str]
     edits: list[WordEdit]
-    context: Context
+    context: EditContext
 
 
 def write_statistics(triplets: Triplets, output: StrPath) -> None:
@@ -69,7 +69,7 @@ def _wanted_edits(triplets: Triplets, glossary: Glossary | None) -> Iterator[Wan
     words = triplets.target_side.words
     for source, draft, post_edit in zip(*triplets[:3], strict=True):
         targets = (t for term in (glossary.terms(source) if glossary else ()) for t in term.targets)
-        context = Context(triplets.source_side.words(source), words(" ".join(targets)))
+        context = EditContext(triplets.source_side.words(source), words(" ".join(targets)))
         draft_words = words(draft)
         yield WantedEdits(draft_words, align(draft_words, words(post_edit)), context)
 

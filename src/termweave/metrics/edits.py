@@ -31,7 +31,7 @@ class WordEdit(NamedTuple):
     new: str
 
 
-class Context(NamedTuple):
+class EditContext(NamedTuple):
     source: Collection[str]  # words
     glossary: Collection[str] = ()  # the words of the targets that the source calls for
 
@@ -56,7 +56,7 @@ def align(draft: Sequence[str], edited: Sequence[str]) -> list[WordEdit]:
     return edits
 
 
-def kind_of(edit: WordEdit, context: Context) -> str:
+def kind_of(edit: WordEdit, context: EditContext) -> str:
     """The first rule that applies."""
     _, old, new = edit
     words = [word for word in (old, new) if word]
@@ -102,5 +102,5 @@ def _similarity(old: str, new: str) -> float:
     return Levenshtein.normalized_similarity(old.lower(), new.lower())
 
 
-def _is_name_or_number(word: str, context: Context) -> bool:
+def _is_name_or_number(word: str, context: EditContext) -> bool:
     return any(map(str.isdigit, word)) or (word[0].isupper() and word in context.source)

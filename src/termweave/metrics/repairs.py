@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from termweave.metrics.defects import dumps_term, repeats_phrase
 from termweave.metrics.details import Detail
 from termweave.metrics.order import mean_rho
-from termweave.metrics.overlap import Overlap
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.metrics.scoring import Scores
 from termweave.terms.matching import Matcher
 from termweave.text.languages import uses_spaces
 
 
 def score_repairs(
-    details: Sequence[Detail], references: Sequence[str], language: str, overlap: Overlap
+    details: Sequence[Detail], references: Sequence[str], language: str, scorer: SacrebleuScorer
 ) -> Scores:
     scores: Scores = {"repaired": sum(detail.is_repaired for detail in details)}
     if all(detail.order is not None for detail in details if _has_an_order(detail)):
@@ -22,12 +22,12 @@ def score_repairs(
         return scores
     repaired, wanted = zip(*pairs, strict=True)
     scores |= {
-        "bleu_repaired": overlap.bleu([detail.translation for detail in repaired], wanted),
+        "bleu_repaired": scorer.bleu([detail.translation for detail in repaired], wanted),
         "dumped": sum(is_dumped(*pair, language) for pair in pairs),
-        "repeated": sum(is_repeated(*pair, overlap) for pair in pairs),
+        "repeated": sum(is_repeated(*pair, scorer) for pair in pairs),
     }
     if any(detail.order is not None for detail in repaired):
-        scores |= _score_orders([d.order or [] for d in repaired], wanted, language, overlap)
+        scores |= _score_orders([d.order or [] for d in repaired], wanted, language, scorer)
     return scores
 
 
@@ -37,9 +37,9 @@ def is_dumped(detail: Detail, reference: str, language: str) -> bool:
     return dumps_term(detail.translation, reference, added)
 
 
-def is_repeated(detail: Detail, reference: str, overlap: Overlap) -> bool:
-    terms = [overlap.words(term) for term in detail.terms]
-    return repeats_phrase(overlap.words(detail.translation), overlap.words(reference), terms)
+def is_repeated(detail: Detail, reference: str, scorer: SacrebleuScorer) -> bool:
+    terms = [scorer.words(term) for term in detail.terms]
+    return repeats_phrase(scorer.words(detail.translation), scorer.words(reference), terms)
 
 
 def _has_an_order(detail: Detail) -> bool:
@@ -47,10 +47,13 @@ def _has_an_order(detail: Detail) -> bool:
 
 
 def _score_orders(
-    orders: Sequence[Sequence[str]], references: Sequence[str], language: str, overlap: Overlap
+    orders: Sequence[Sequence[str]],
+    references: Sequence[str],
+    language: str,
+    scorer: SacrebleuScorer,
 ) -> Scores:
     joiner = " " if uses_spaces(language) else ""
     return {
         "rho_repaired": mean_rho(orders, references, language),
-        "bleu_terms_alone": overlap.bleu([joiner.join(order) for order in orders], references),
+        "bleu_terms_alone": scorer.bleu([joiner.join(order) for order in orders], references),
     }

@@ -14,8 +14,8 @@ from termweave.metrics.bootstrap import paired_bootstrap
 from termweave.metrics.consistency import emptied, holds_terms
 from termweave.metrics.details import read_details
 from termweave.metrics.halves import held_out_part
-from termweave.metrics.overlap import Overlap
 from termweave.metrics.repairs import score_repairs
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.metrics.scoring import Scores, read_translations, score
 
 
@@ -46,12 +46,12 @@ def score_row(
     count, seconds = len(columns[0]), json.loads(Path(files.meta).read_bytes())["seconds"]
     part = held_out_part(count) if held_out else slice(None)
     lines, references, baseline, terms, details = (column[part] for column in columns)
-    overlap = Overlap(language, tokenize)
+    scorer = SacrebleuScorer(language, tokenize)
     complete = emptied(lines, holds_terms(lines, terms, language))
     return {
         **score(lines, references, terms, language, tokenize),
-        **_intervals(lines, complete, baseline, references, overlap),
-        **score_repairs(details, references, language, overlap),
+        **_intervals(lines, complete, baseline, references, scorer),
+        **score_repairs(details, references, language, scorer),
         "amfm": Amfm.load(files.amfm).score(lines, references) if files.amfm else None,
         "sec_per_sentence": seconds and seconds / count,
         "sentences": len(lines),
@@ -75,9 +75,9 @@ def _intervals(
     complete: Sequence[str],
     baseline: Sequence[str],
     references: Sequence[str],
-    overlap: Overlap,
+    scorer: SacrebleuScorer,
 ) -> Scores:
-    bleu, fs = paired_bootstrap(overlap.bleu_metric, baseline, [lines, complete], references)
+    bleu, fs = paired_bootstrap(scorer.bleu_metric, baseline, [lines, complete], references)
     # The test gives the smallest p-value, not the largest, to a system against itself.
     p_value = None if lines == baseline else bleu.p_value
     return {"bleu_ci": bleu.ci, "fs_ci": fs.ci, "bleu_p": p_value}

@@ -8,8 +8,8 @@ from termweave.errors import InputError
 from termweave.files import StrPath, read_in_step
 from termweave.formats.term_lists import read_term_list
 from termweave.metrics.consistency import TermLists, emptied, holds_terms
-from termweave.metrics.overlap import Overlap
 from termweave.metrics.ribes import corpus_ribes
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 
 Scores = dict[str, Any]
 
@@ -27,11 +27,11 @@ def score(
     consistency = {} if complete is None else {"cs": fmean(complete)}
     if references is None:
         return consistency
-    overlap = Overlap(language, tokenize)
-    scores = _quality(hypotheses, references, overlap) | consistency
+    scorer = SacrebleuScorer(language, tokenize)
+    scores = _quality(hypotheses, references, scorer) | consistency
     if complete is not None:
-        scores["fs"] = overlap.bleu(emptied(hypotheses, complete), references)
-    return scores | {"signature": overlap.signature()}
+        scores["fs"] = scorer.bleu(emptied(hypotheses, complete), references)
+    return scores | {"signature": scorer.signature()}
 
 
 def score_files(
@@ -56,14 +56,16 @@ def read_translations(path: StrPath, *parallel: StrPath) -> list[list[str]]:
     return list(map(list, zip(*rows, strict=True)))
 
 
-def _quality(hypotheses: Sequence[str], references: Sequence[str], overlap: Overlap) -> Scores:
+def _quality(
+    hypotheses: Sequence[str], references: Sequence[str], scorer: SacrebleuScorer
+) -> Scores:
     return {
-        "bleu": overlap.bleu(hypotheses, references),
-        "chrf": overlap.chrf(hypotheses, references),
-        "ter": overlap.ter(hypotheses, references),
+        "bleu": scorer.bleu(hypotheses, references),
+        "chrf": scorer.chrf(hypotheses, references),
+        "ter": scorer.ter(hypotheses, references),
         "ribes": corpus_ribes(
-            [overlap.words(line) for line in hypotheses],
-            [overlap.words(line) for line in references],
+            [scorer.words(line) for line in hypotheses],
+            [scorer.words(line) for line in references],
         ),
     }
 

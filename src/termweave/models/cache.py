@@ -27,7 +27,7 @@ class LayerCache:
         self._used = end
         return self._store[0, :, :, :end], self._store[1, :, :, :end]
 
-    def keep(self, rows: Tensor) -> None:
+    def select(self, rows: Tensor) -> None:
         used = self._store[:, rows, :, : self._used]
         self._store = self._store[:, : len(rows)]
         self._store[:, :, :, : self._used] = used
@@ -50,7 +50,7 @@ class BeamCache:
         self.steps += 1
         return own[:, None]
 
-    def keep(self, rows: Tensor) -> None:
+    def select(self, rows: Tensor) -> None:
         self._ancestors = self._ancestors[rows]
         for layer in self.layers:
-            layer.keep(rows)
+            layer.select(rows)

@@ -17,13 +17,13 @@ class Canvas(NamedTuple):
     """A sentence being edited, and the protection of each of its tokens."""
 
     tokens: list[int]
-    locks: list[int]
+    mask: list[int]
 
     def framed(self) -> "Canvas":
-        return Canvas([BOS, *self.tokens, EOS], [OPENS, *self.locks, OPENS])
+        return Canvas([BOS, *self.tokens, EOS], [OPENS, *self.mask, OPENS])
 
     def select(self, indices: Sequence[int]) -> "Canvas":
-        return Canvas([self.tokens[i] for i in indices], [self.locks[i] for i in indices])
+        return Canvas([self.tokens[i] for i in indices], [self.mask[i] for i in indices])
 
 
 def protected(*runs: Sequence[int]) -> Canvas:
@@ -41,4 +41,4 @@ def common_subsequence(tokens: Sequence[int], target: Sequence[int]) -> list[tup
 def thin_out(target: Canvas, rng: Random) -> list[int]:
     """The indices left after deleting a random share of the free tokens."""
     share = rng.random()
-    return [i for i, lock in enumerate(target.locks) if lock != FREE or rng.random() >= share]
+    return [i for i, flag in enumerate(target.mask) if flag != FREE or rng.random() >= share]

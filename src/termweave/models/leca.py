@@ -17,7 +17,7 @@ from termweave.models.transformer import Attended, Memory
 from termweave.text.tokens import BOS, EOS, PAD, SEP
 
 if TYPE_CHECKING:
-    from termweave.config.networks import Blueprint
+    from termweave.config.networks import ModelConfig
 
 TERM_POSITION = 1024  # where each term's positions start, above any source's
 
@@ -33,10 +33,10 @@ def with_terms(source: Sequence[int], terms: Sequence[Sequence[int]]) -> list[in
 
 
 class Leca(Network):
-    def __init__(self, blueprint: Blueprint, dropout: float = 0.0) -> None:
-        super().__init__(blueprint, dropout)
-        shape = blueprint.shape
-        self.hints = CopyHints(shape.decoder_layers, shape.heads) if blueprint.copy_hints else None
+    def __init__(self, config: ModelConfig, dropout: float = 0.0) -> None:
+        super().__init__(config, dropout)
+        shape = config.shape
+        self.hints = CopyHints(shape.decoder_layers, shape.heads) if config.copy_hints else None
 
     def encode(self, inputs: Tensor) -> list[Memory]:
         is_separator = inputs == SEP
@@ -45,10 +45,10 @@ class Leca(Network):
         term_start = (index * is_separator).cummax(dim=1).values
         positions = torch.where(term > 0, TERM_POSITION + index - term_start, index)
         # Terms beyond those seen in training reuse the segments, so any number fits.
-        segments = torch.where(term > 0, 1 + (term - 1) % (self.blueprint.segments - 1), 0)
+        segments = torch.where(term > 0, 1 + (term - 1) % (self.config.segments - 1), 0)
         mask = attention_mask(inputs)
         encoded = self.encoder(self.embedding(inputs, positions, segments), mask)
-        return self.decoder.remember(encoded, mask)
+        return self.decoder.project_kv(encoded, mask)
 
     def forward(self, examples: Sequence[LecaExample], smoothing: float) -> Tensor:
         """The loss, summed over the target tokens."""
@@ -95,12 +95,12 @@ class LecaStepper:
         states, attended = model.decoder(embedded, memories, mask, cache.layers)
         return model.predict(states, attended, self._inputs)
 
-    def keep(self, rows: Tensor) -> None:
+    def select(self, rows: Tensor) -> None:
         rows = rows.to(self._model.device)
         self._inputs, self._written = self._inputs[rows], self._written[rows]
-        self._memories = [memory.keep(rows) for memory in self._memories]
+        self._memories = [memory.select(rows) for memory in self._memories]
         self._hints = None if self._hints is None else self._hints[rows]
-        self._cache.keep(rows)
+        self._cache.select(rows)
 
 
 def _hinted(

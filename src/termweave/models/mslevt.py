@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from termweave.config.networks import Blueprint
+from termweave.config.networks import ModelConfig
 from termweave.models.edits import FREE, MAX_INSERTED, Canvas, common_subsequence
 from termweave.models.leca import Leca
 from termweave.models.network import Network
@@ -39,35 +39,35 @@ class MslevtExample(NamedTuple):
         return self.goal.tokens[1:-1]
 
 
-class Context(NamedTuple):
+class EncoderOutput(NamedTuple):
     """The source and the draft, encoded and joined."""
 
     tokens: Tensor
     memories: list[Memory]
 
-    def keep(self, rows: Tensor) -> "Context":
-        return Context(self.tokens[rows], [memory.keep(rows) for memory in self.memories])
+    def select(self, rows: Tensor) -> "EncoderOutput":
+        return EncoderOutput(self.tokens[rows], [memory.select(rows) for memory in self.memories])
 
 
 class Mslevt(Network):
-    def __init__(self, blueprint: Blueprint, dropout: float = 0.0) -> None:
-        super().__init__(blueprint, dropout)
-        width = blueprint.shape.width
-        self.draft_encoder = Encoder(blueprint.shape, dropout)
+    def __init__(self, config: ModelConfig, dropout: float = 0.0) -> None:
+        super().__init__(config, dropout)
+        width = config.shape.width
+        self.draft_encoder = Encoder(config.shape, dropout)
         self.protection = nn.Embedding(3, width)
         self.deletion = nn.Linear(width, 2)
         self.insertion = nn.Linear(2 * width, MAX_INSERTED + 1)
         nn.init.zeros_(self.protection.weight)
 
     @classmethod
-    def from_leca(cls, leca: Leca, blueprint: Blueprint, dropout: float) -> Self:
-        model = cls(blueprint, dropout)
+    def from_leca(cls, leca: Leca, config: ModelConfig, dropout: float) -> Self:
+        model = cls(config, dropout)
         for name in ("embedding", "encoder", "decoder", "pointer"):
             model.get_submodule(name).load_state_dict(leca.get_submodule(name).state_dict())
         model.draft_encoder.load_state_dict(leca.encoder.state_dict())
         return model
 
-    def encode(self, sources: Sequence[list[int]], drafts: Sequence[list[int]]) -> Context:
+    def encode(self, sources: Sequence[list[int]], drafts: Sequence[list[int]]) -> EncoderOutput:
         source, draft = (
             pad([[*row, EOS] for row in rows], self.device) for rows in (sources, drafts)
         )
@@ -77,18 +77,20 @@ class Mslevt(Network):
             self.draft_encoder(embedded, attention_mask(draft)),
         ]
         tokens = torch.cat([source, draft], dim=1)
-        return Context(tokens, self.decoder.remember(torch.cat(encoded, 1), attention_mask(tokens)))
+        return EncoderOutput(
+            tokens, self.decoder.project_kv(torch.cat(encoded, 1), attention_mask(tokens))
+        )
 
-    def deletion_logits(self, canvases: Sequence[Canvas], context: Context) -> Tensor:
+    def deletion_logits(self, canvases: Sequence[Canvas], context: EncoderOutput) -> Tensor:
         """[batch, length, 2]: keep, or delete."""
         return at_least_fp32(self.deletion(self._read(canvases, context)[0]))
 
-    def insertion_logits(self, canvases: Sequence[Canvas], context: Context) -> Tensor:
+    def insertion_logits(self, canvases: Sequence[Canvas], context: EncoderOutput) -> Tensor:
         """[batch, length - 1, 256]: how many tokens belong between two neighbours."""
         states, _ = self._read(canvases, context)
         return at_least_fp32(self.insertion(torch.cat([states[:, :-1], states[:, 1:]], dim=2)))
 
-    def token_probabilities(self, canvases: Sequence[Canvas], context: Context) -> Tensor:
+    def token_probabilities(self, canvases: Sequence[Canvas], context: EncoderOutput) -> Tensor:
         """[batch, length, vocabulary], for the token after each: the offset of LeCA's decoder."""
         states, attended = self._read(canvases, context)
         return self.predict(states, attended, context.tokens)
@@ -101,19 +103,19 @@ class Mslevt(Network):
         deletion_loss = self._deletion_loss(flawed, [e.goal for e in examples], context)
         return token_loss + deletion_loss + self._insertion_loss(examples, context)
 
-    def _read(self, canvases: Sequence[Canvas], context: Context) -> tuple[Tensor, Attended]:
+    def _read(self, canvases: Sequence[Canvas], context: EncoderOutput) -> tuple[Tensor, Attended]:
         tokens = pad([canvas.tokens for canvas in canvases], self.device)
-        locks = pad([canvas.locks for canvas in canvases], self.device, FREE)
-        embedded = self.embedding(tokens) + self.protection(locks)
+        mask = pad([canvas.mask for canvas in canvases], self.device, FREE)
+        embedded = self.embedding(tokens) + self.protection(mask)
         return self.decoder(embedded, context.memories, attention_mask(tokens))
 
-    def _insertion_loss(self, examples: Sequence[MslevtExample], context: Context) -> Tensor:
+    def _insertion_loss(self, examples: Sequence[MslevtExample], context: EncoderOutput) -> Tensor:
         logits = self.insertion_logits([e.goal.select(e.kept) for e in examples], context)
         gaps = [[min(b - a - 1, MAX_INSERTED) for a, b in pairwise(e.kept)] for e in examples]
         return self._classification_loss(logits, gaps, INSERTION_SMOOTHING)
 
     def _token_loss(
-        self, examples: Sequence[MslevtExample], context: Context, smoothing: float
+        self, examples: Sequence[MslevtExample], context: EncoderOutput, smoothing: float
     ) -> tuple[Tensor, list[Canvas]]:
         """The loss, and each goal with its missing tokens as the model would fill them."""
         goals = pad_array([example.goal.tokens for example in examples])
@@ -129,12 +131,14 @@ class Mslevt(Network):
         tokens.flat[gaps] = logits.detach().argmax(dim=1).cpu().numpy()
         return loss, _canvases(tokens, examples)
 
-    def _deletion_loss(self, flawed: list[Canvas], goals: list[Canvas], context: Context) -> Tensor:
+    def _deletion_loss(
+        self, flawed: list[Canvas], goals: list[Canvas], context: EncoderOutput
+    ) -> Tensor:
         labels = []
         for canvas, goal in zip(flawed, goals, strict=True):
             right = {index for index, _ in common_subsequence(canvas.tokens, goal.tokens)}
-            locks = enumerate(canvas.locks)
-            labels.append([int(i not in right) if lock == FREE else IGNORED for i, lock in locks])
+            mask = enumerate(canvas.mask)
+            labels.append([int(i not in right) if flag == FREE else IGNORED for i, flag in mask])
         return self._classification_loss(self.deletion_logits(flawed, context), labels, 0.0)
 
     def _classification_loss(
@@ -147,5 +151,5 @@ class Mslevt(Network):
 
 
 def _canvases(tokens: np.ndarray, examples: Sequence[MslevtExample]) -> list[Canvas]:
-    locks = [example.goal.locks for example in examples]
-    return [Canvas(row[: len(own)], own) for row, own in zip(tokens.tolist(), locks, strict=True)]
+    mask = [example.goal.mask for example in examples]
+    return [Canvas(row[: len(own)], own) for row, own in zip(tokens.tolist(), mask, strict=True)]

@@ -18,7 +18,7 @@ from termweave.models.pointer import Pointer
 from termweave.models.transformer import Attended, Decoder, Embedding, Encoder
 
 if TYPE_CHECKING:
-    from termweave.config.networks import Blueprint
+    from termweave.config.networks import ModelConfig
 
 
 class Trainable(nn.Module):
@@ -31,13 +31,11 @@ class Trainable(nn.Module):
 class Network(Trainable):
     """An encoder and a decoder with one table of embeddings and a pointer network."""
 
-    def __init__(self, blueprint: Blueprint, dropout: float = 0.0) -> None:
+    def __init__(self, config: ModelConfig, dropout: float = 0.0) -> None:
         super().__init__()
-        shape = blueprint.shape
-        self.blueprint = blueprint
-        self.embedding = Embedding(
-            blueprint.vocabulary_size, blueprint.segments, shape.width, dropout
-        )
+        shape = config.shape
+        self.config = config
+        self.embedding = Embedding(config.vocabulary_size, config.segments, shape.width, dropout)
         self.encoder = Encoder(shape, dropout)
         self.decoder = Decoder(shape, dropout)
         self.pointer = Pointer(shape.width)
@@ -67,14 +65,14 @@ class Network(Trainable):
     def save(self, path: StrPath) -> None:
         from termweave.models.weights import write_weights
 
-        write_weights(self, path, blueprint=self.blueprint.model_dump_json())
+        write_weights(self, path, blueprint=self.config.model_dump_json())
 
     @classmethod
     def load(cls, path: StrPath, device: torch.device) -> Self:
-        from termweave.config.networks import Blueprint
+        from termweave.config.networks import ModelConfig
         from termweave.models.weights import read_weights
 
         def build(metadata: dict[str, str]) -> Any:
-            return cls(Blueprint.model_validate_json(metadata["blueprint"]))
+            return cls(ModelConfig.model_validate_json(metadata["blueprint"]))
 
         return read_weights(path, build, f"a whole {cls.__name__} model").to(device).eval()

@@ -14,7 +14,7 @@ from torch.nn import functional as F
 from termweave.models.cache import LayerCache
 
 if TYPE_CHECKING:
-    from termweave.config.networks import Shape
+    from termweave.config.networks import TransformerConfig
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Memory:
     values: Tensor
     bias: Tensor  # added to the attention scores: [batch, 1 or heads, 1 or queries, length]
 
-    def keep(self, rows: Tensor) -> Memory:
+    def select(self, rows: Tensor) -> Memory:
         return Memory(self.keys[rows], self.values[rows], self.bias[rows])
 
     def with_bias(self, bias: Tensor) -> Memory:
@@ -66,7 +66,7 @@ class Embedding(nn.Module):
 
 
 class SelfAttention(nn.Module):
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: TransformerConfig) -> None:
         super().__init__()
         self.heads = shape.heads
         self.norm = nn.LayerNorm(shape.width)
@@ -83,7 +83,7 @@ class SelfAttention(nn.Module):
 
 
 class CrossAttention(nn.Module):
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: TransformerConfig) -> None:
         super().__init__()
         self.heads = shape.heads
         self.norm = nn.LayerNorm(shape.width)
@@ -91,7 +91,7 @@ class CrossAttention(nn.Module):
         self.project = nn.Linear(shape.width, 2 * shape.width, bias=False)
         self.out = nn.Linear(shape.width, shape.width, bias=False)
 
-    def remember(self, encoded: Tensor, mask: Tensor) -> Memory:
+    def project_kv(self, encoded: Tensor, mask: Tensor) -> Memory:
         keys, values = _split_heads(self.project(encoded), 2, self.heads)
         keys, values = keys.contiguous(), values.contiguous()  # or each step would copy them
         return Memory(keys, values, encoded.new_zeros(mask.shape).masked_fill(~mask, -math.inf))
@@ -112,7 +112,7 @@ class CrossAttention(nn.Module):
 class Block(nn.Module):
     """Pre-norm self-attention, cross-attention (in a decoder) and feed-forward layer."""
 
-    def __init__(self, shape: Shape, dropout: float, in_decoder: bool) -> None:
+    def __init__(self, shape: TransformerConfig, dropout: float, in_decoder: bool) -> None:
         super().__init__()
         self.attention = SelfAttention(shape)
         self.cross = CrossAttention(shape) if in_decoder else None
@@ -145,7 +145,7 @@ class Block(nn.Module):
 
 
 class Encoder(nn.Module):
-    def __init__(self, shape: Shape, dropout: float) -> None:
+    def __init__(self, shape: TransformerConfig, dropout: float) -> None:
         super().__init__()
         blocks = (Block(shape, dropout, in_decoder=False) for _ in range(shape.encoder_layers))
         self.blocks = nn.ModuleList(blocks)
@@ -158,15 +158,15 @@ class Encoder(nn.Module):
 
 
 class Decoder(nn.Module):
-    def __init__(self, shape: Shape, dropout: float) -> None:
+    def __init__(self, shape: TransformerConfig, dropout: float) -> None:
         super().__init__()
         blocks = (Block(shape, dropout, in_decoder=True) for _ in range(shape.decoder_layers))
         self.blocks = nn.ModuleList(blocks)
         self.norm = nn.LayerNorm(shape.width)
 
-    def remember(self, encoded: Tensor, mask: Tensor) -> list[Memory]:
+    def project_kv(self, encoded: Tensor, mask: Tensor) -> list[Memory]:
         crosses = (layer for layer in self.modules() if isinstance(layer, CrossAttention))
-        return [cross.remember(encoded, mask) for cross in crosses]
+        return [cross.project_kv(encoded, mask) for cross in crosses]
 
     def forward(
         self,

@@ -8,7 +8,7 @@ import torch
 from termweave.decoding.scoring import Scoring
 from termweave.decoding.searcher import Query
 from termweave.hardware import mixed_precision
-from termweave.pretrained.inputs import Reader
+from termweave.pretrained.inputs import InputBuilder
 from termweave.pretrained.network import PretrainedNetwork
 from termweave.pretrained.searcher import PretrainedSearcher
 from termweave.text.proposals import Proposal, apply_edits, edits_between
@@ -28,7 +28,7 @@ class Editor:
     def __init__(
         self,
         networks: Sequence[PretrainedNetwork],
-        reader: Reader,
+        reader: InputBuilder,
         searcher: PretrainedSearcher,
         beam: int,
         scoring: Scoring,

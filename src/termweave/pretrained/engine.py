@@ -12,7 +12,7 @@ from termweave.decoding.searcher import Query
 from termweave.errors import TermweaveError
 from termweave.pretrained.editor import Case, Editor
 from termweave.pretrained.folder import PretrainedBundle
-from termweave.pretrained.inputs import Reader
+from termweave.pretrained.inputs import InputBuilder
 from termweave.pretrained.network import PretrainedNetwork
 from termweave.pretrained.searcher import PretrainedSearcher
 from termweave.records import Record
@@ -36,7 +36,7 @@ class PretrainedEngine(Engine):
         self.description = description = bundle.description
         weights: Sequence[Path | None] = bundle.weights or [None]
         self.models = [PretrainedNetwork.load(description.base, w, device) for w in weights]
-        self.reader = Reader(description, self.models[0])
+        self.reader = InputBuilder(description, self.models[0])
         super().__init__(self.reader.codec, description.decoding)
         self._scoring = replace(self._scoring, forced_tokens=len(self.reader.prompt.start) - 1)
         self._searcher = searcher = PretrainedSearcher(self.models, self.reader, self._patterns)

@@ -10,7 +10,7 @@ from termweave.decoding.searcher import Query
 from termweave.pretrained.codec import PretrainedCodec
 from termweave.pretrained.folder import Description
 from termweave.pretrained.hub import load_tokenizer
-from termweave.pretrained.network import TARGET_SIDE, Example, PretrainedNetwork
+from termweave.pretrained.network import TARGET_SIDE, PretrainedNetwork, Seq2SeqExample
 from termweave.pretrained.prompts import make_prompt
 from termweave.pretrained.vocabulary import PretrainedVocabulary
 from termweave.text.slots import Slot
@@ -30,7 +30,7 @@ class PromptedQuery(Query):
         return guessed._replace(expected=self.expected or guessed.expected)
 
 
-class Reader:
+class InputBuilder:
     """Makes a sentence into the model's input, alike for training and for decoding."""
 
     def __init__(self, description: Description, network: PretrainedNetwork) -> None:
@@ -71,6 +71,8 @@ class Reader:
     def target_ids(self, text: str, slots: Sequence[Slot]) -> list[int]:
         return self.codec.model_ids(chain(*self.codec.encode_draft(text, slots)), slots)
 
-    def example(self, query: Query, target: str) -> Example:
+    def example(self, query: Query, target: str) -> Seq2SeqExample:
         room = self._positions - len(self.prompt.start)
-        return Example(query.inputs, self.prompt.start, self.target_ids(target, query.slots)[:room])
+        return Seq2SeqExample(
+            query.inputs, self.prompt.start, self.target_ids(target, query.slots)[:room]
+        )

@@ -20,7 +20,7 @@ NO_TOKEN = -100
 TARGET_SIDE = 1 << 24  # added to an input token that belongs to the target vocabulary
 
 
-class Example(NamedTuple):
+class Seq2SeqExample(NamedTuple):
     """In the model's own token ids."""
 
     inputs: list[int]
@@ -96,13 +96,15 @@ class PretrainedNetwork(Trainable):
         )
         return at_least_fp32(outputs.logits)
 
-    def teacher_forced(self, encoded: Encoded, examples: Sequence[Example]) -> Tensor:
+    def teacher_forced(self, encoded: Encoded, examples: Sequence[Seq2SeqExample]) -> Tensor:
         """[examples, target length + 1, outputs]"""
         prefixes = [[*example.start, *example.target] for example in examples]
         logits = self.logits(encoded, pad(prefixes, self.device, self.config.pad_token_id))
         return logits[:, len(examples[0].start) - 1 :]
 
-    def losses(self, encoded: Encoded, examples: Sequence[Example], smoothing: float) -> Tensor:
+    def losses(
+        self, encoded: Encoded, examples: Sequence[Seq2SeqExample], smoothing: float
+    ) -> Tensor:
         """Each example's negative log-probability."""
         ended = [[*example.target, self.config.eos_token_id] for example in examples]
         logits, labels = self.teacher_forced(encoded, examples), pad(ended, self.device, NO_TOKEN)
@@ -111,7 +113,7 @@ class PretrainedNetwork(Trainable):
         )
         return losses.view(labels.shape).sum(dim=1)
 
-    def forward(self, examples: Sequence[Example], smoothing: float) -> Tensor:
+    def forward(self, examples: Sequence[Seq2SeqExample], smoothing: float) -> Tensor:
         encoded = self.encode([example.inputs for example in examples])
         return self.losses(encoded, examples, smoothing).sum()
 

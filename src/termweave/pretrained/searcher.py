@@ -12,8 +12,8 @@ from termweave.decoding.rules import Stepper
 from termweave.decoding.searcher import Query, Searcher
 from termweave.pretrained.codec import PretrainedCodec
 from termweave.pretrained.hub import new_cache
-from termweave.pretrained.inputs import Reader
-from termweave.pretrained.network import Example, PretrainedNetwork
+from termweave.pretrained.inputs import InputBuilder
+from termweave.pretrained.network import PretrainedNetwork, Seq2SeqExample
 from termweave.text.tokens import EOS, FIRST_BYTE, FIRST_PIECE, FIRST_SLOT, SLOT_NAMES, UNK
 
 LENGTH_RATIO = 1.5  # only for the length limit, so on the generous side
@@ -89,7 +89,7 @@ class PretrainedStepper:
         chances = logits.softmax(dim=1).view(*tokens.shape, -1)
         return self._layout.ours(chances, self._states, self._stand_ins)
 
-    def keep(self, rows: Tensor) -> None:
+    def select(self, rows: Tensor) -> None:
         assert self._states is not None
         rows, beam = rows.to(self._network.device), self._states.shape[1]
         self._states, self._stand_ins = self._states[rows], self._stand_ins[rows]
@@ -126,7 +126,7 @@ class PretrainedStepper:
 
 class PretrainedSearcher(Searcher):
     def __init__(
-        self, networks: Sequence[PretrainedNetwork], reader: Reader, patterns: PatternMaker
+        self, networks: Sequence[PretrainedNetwork], reader: InputBuilder, patterns: PatternMaker
     ) -> None:
         super().__init__(reader.codec.vocabulary, patterns, networks[0].device, LENGTH_RATIO)
         self._networks, self._reader = networks, reader
@@ -145,7 +145,9 @@ class PretrainedSearcher(Searcher):
     def _probabilities(self, batch: list[Query], drafts: list[list[int]]) -> Tensor:
         network, reader = self._networks[0], self._reader
         examples = [
-            Example(query.inputs, reader.prompt.start, reader.codec.model_ids(draft, query.slots))
+            Seq2SeqExample(
+                query.inputs, reader.prompt.start, reader.codec.model_ids(draft, query.slots)
+            )
             for query, draft in zip(batch, drafts, strict=True)
         ]
         logits = network.teacher_forced(network.encode([q.inputs for q in batch]), examples)

@@ -80,7 +80,7 @@ def _free_box(x: float, y: float, width: float, taken: Sequence[Box], bottom: in
         for middle in (y + shift, y - shift):
             for left in (x + gap, x - gap - width):
                 box = (left, left + width, middle)
-                if _is_inside(box, bottom) and not any(_overlap(box, other) for other in taken):
+                if _is_inside(box, bottom) and not any(_scorer(box, other) for other in taken):
                     return box
     return None
 
@@ -89,5 +89,5 @@ def _is_inside(box: Box, bottom: int) -> bool:
     return box[0] >= LEFT and box[1] <= WIDTH and LINE_HEIGHT / 2 <= box[2] <= bottom
 
 
-def _overlap(one: Box, other: Box) -> bool:
+def _scorer(one: Box, other: Box) -> bool:
     return one[0] < other[1] and other[0] < one[1] and abs(one[2] - other[2]) < LINE_HEIGHT

@@ -9,8 +9,8 @@ from rapidfuzz.distance import Indel
 
 from termweave.metrics.consistency import locate
 from termweave.metrics.details import Detail
-from termweave.metrics.overlap import Overlap
 from termweave.metrics.repairs import is_dumped, is_repeated
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.report.results import ScoredSplit
 from termweave.terms.matching import Span
 from termweave.text.words import WordSplitter
@@ -44,7 +44,7 @@ def sentence_data(scored: ScoredSplit) -> dict[str, Any]:
 class Marker:
     def __init__(self, language: str) -> None:
         self._language = language
-        self._overlap = Overlap(language)
+        self._scorer = SacrebleuScorer(language)
         # Most systems of an experiment share most of their sentences.
         self._split = cache(WordSplitter(language).split)
         self._locate = cache(locate)
@@ -75,7 +75,7 @@ class Marker:
     def _defects(self, detail: Detail, reference: str) -> list[str]:
         found = {
             "term dumped at the end": is_dumped(detail, reference, self._language),
-            "phrase said twice": is_repeated(detail, reference, self._overlap),
+            "phrase said twice": is_repeated(detail, reference, self._scorer),
         }
         return [defect for defect, is_found in found.items() if is_found]
 

@@ -12,12 +12,12 @@ from termweave.files import StrPath
 from termweave.metrics.halves import tuning_part
 from termweave.pretrained.folder import Description
 from termweave.pretrained.hub import load_config
-from termweave.pretrained.inputs import Reader
-from termweave.pretrained.network import Example, PretrainedNetwork
+from termweave.pretrained.inputs import InputBuilder
+from termweave.pretrained.network import PretrainedNetwork, Seq2SeqExample
 from termweave.terms.sampling import MAX_PHRASE_WORDS, draw_phrases
 from termweave.training.checkpoints import fingerprint
 from termweave.training.loop import Curriculum, Trainer
-from termweave.training.team import join_team
+from termweave.training.process_group import init_process_group
 
 Row = tuple[str, ...]  # a source, its target, and any drafts
 TERMS = TermSampling()
@@ -26,13 +26,13 @@ TERMS = TermSampling()
 class TextDataset:
     """Rows with drafts teach post-editing. The others teach terms, which are drawn afresh."""
 
-    def __init__(self, rows: list[Row], reader: Reader) -> None:
+    def __init__(self, rows: list[Row], reader: InputBuilder) -> None:
         self._rows, self._reader = rows, reader
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    def example(self, index: int, rng: Random) -> Example:
+    def example(self, index: int, rng: Random) -> Seq2SeqExample:
         (source, target, *drafts), reader = self._rows[index], self._reader
         if drafts:
             return reader.example(reader.editing_query(source, drafts), target)
@@ -59,7 +59,7 @@ def fine_tune(
     network = PretrainedNetwork(
         description.base, _bottleneck(description, settings), settings.dropout
     )
-    reader = Reader(description, network)
+    reader = InputBuilder(description, network)
     dev_rows = _rows(dev)
     dev_rows = dev_rows[tuning_part(len(dev_rows))][: settings.dev_sentences]
     curriculum = Curriculum(
@@ -67,8 +67,8 @@ def fine_tune(
         TextDataset(dev_rows, reader),
     )
     run = fingerprint([description, settings], [*train, *dev])
-    with join_team() as team:
-        Trainer(network, curriculum, settings, team, workdir, run).train(output)
+    with init_process_group() as group:
+        Trainer(network, curriculum, settings, group, workdir, run).train(output)
 
 
 def _bottleneck(description: Description, settings: FineTuning) -> int:

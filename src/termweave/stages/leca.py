@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 import torch
 
-from termweave.config.networks import Blueprint, LecaSettings
+from termweave.config.networks import LecaSettings, ModelConfig
 from termweave.data.encoded import EncodedCorpus
 from termweave.files import StrPath
 from termweave.models.leca import Leca, LecaExample, with_terms
@@ -13,7 +13,7 @@ from termweave.terms.sampling import TermSampler
 from termweave.text.subwords import Vocabulary
 from termweave.training.checkpoints import fingerprint
 from termweave.training.loop import Curriculum, Trainer
-from termweave.training.team import join_team
+from termweave.training.process_group import init_process_group
 
 
 class LecaDataset:
@@ -46,7 +46,7 @@ def train_leca(
     vocabulary = Vocabulary.load(subwords)
     sampler = TermSampler(settings.terms, vocabulary, train.target_lang, train.target.values)
     curriculum = Curriculum([(LecaDataset(train, sampler), 1.0)], LecaDataset(dev, sampler))
-    blueprint = Blueprint(
+    config = ModelConfig(
         shape=settings.shape,
         vocabulary_size=len(vocabulary),
         segments=1 + settings.terms.max_terms,
@@ -54,8 +54,8 @@ def train_leca(
         length_ratio=round(train.target.lengths.sum() / train.source.lengths.sum(), 3),
         copy_hints=settings.copy_hints,
     )
-    run = fingerprint([blueprint, settings.terms, training], [train_dir, dev_dir, subwords])
+    run = fingerprint([config, settings.terms, training], [train_dir, dev_dir, subwords])
     torch.manual_seed(training.seed)
-    with join_team() as team:
-        model = Leca(blueprint, training.dropout)
-        Trainer(model, curriculum, training, team, workdir, run).train(output)
+    with init_process_group() as group:
+        model = Leca(config, training.dropout)
+        Trainer(model, curriculum, training, group, workdir, run).train(output)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from termweave.files import StrPath, read_lines, write_lines
 from termweave.metrics.halves import tuning_part
-from termweave.metrics.overlap import Overlap
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.metrics.ter import count_edits
 from termweave.terms.requirements import Requirements
 from termweave.text.proposals import Edit, Proposal
@@ -23,13 +23,13 @@ def tune_margin(
     proposals: StrPath,
     reference: StrPath,
     requirements: Requirements,
-    overlap: Overlap,
+    scorer: SacrebleuScorer,
     output: StrPath,
 ) -> None:
     """The margin with the lowest TER on the first half of dev; of equals, the larger."""
     pairs = list(zip(_read_proposals(proposals), read_lines(reference), strict=True))
     pairs = pairs[tuning_part(len(pairs))]
-    cost = cache(lambda text, wanted: count_edits(overlap.words(text), overlap.words(wanted)))
+    cost = cache(lambda text, wanted: count_edits(scorer.words(text), scorer.words(wanted)))
     costs = {}
     for margin in reversed(MARGINS):
         costs[margin] = sum(cost(requirements.edited(own, margin), ref) for own, ref in pairs)

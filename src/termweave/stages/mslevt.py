@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 import torch
 
-from termweave.config.networks import Blueprint, MslevtSettings, Regime
+from termweave.config.networks import ModelConfig, MslevtSettings, Regime
 from termweave.data.columns import Column
 from termweave.errors import TermweaveError
 from termweave.files import StrPath
@@ -18,7 +18,7 @@ from termweave.text.subwords import Vocabulary
 from termweave.text.tokens import EOS, SEP, is_slot
 from termweave.training.checkpoints import fingerprint
 from termweave.training.loop import Curriculum, Trainer
-from termweave.training.team import join_team
+from termweave.training.process_group import init_process_group
 
 FROM_THE_START = 0.6  # share of examples that are decoding's first round; others are later ones
 
@@ -28,7 +28,7 @@ class MslevtDataset:
 
     def __init__(self, folder: StrPath, targets: Sequence[str], edits_draft: bool) -> None:
         names = ("source", "draft", "terms", "start", "locks")
-        self._source, self._draft, self._terms, self._start, self._locks = (
+        self._source, self._draft, self._terms, self._start, self._mask = (
             Column(folder, name) for name in names
         )
         self._targets, self._edits_draft = [Column(folder, name) for name in targets], edits_draft
@@ -44,22 +44,22 @@ class MslevtDataset:
         if rng.random() >= FROM_THE_START:
             kept = thin_out(goal, rng)
         elif self._edits_draft:
-            start = Canvas(self._start[row], self._locks[row]).framed()
+            start = Canvas(self._start[row], self._mask[row]).framed()
             kept = [index for _, index in common_subsequence(start.tokens, goal.tokens)]
         else:
-            kept = [index for index, lock in enumerate(goal.locks) if lock != FREE]
+            kept = [index for index, flag in enumerate(goal.mask) if flag != FREE]
         return MslevtExample(self._source[row], self._draft[row], goal, kept, start)
 
 
 def _protect_terms(target: list[int], listed: list[int]) -> Canvas:
-    locks = [OPENS if is_slot(token) else FREE for token in target]
+    mask = [OPENS if is_slot(token) else FREE for token in target]
     for is_mark, group in groupby(listed, lambda token: token in (SEP, EOS)):
         term = list(group)
-        starts = (i for i, token in enumerate(target) if token == term[0] and locks[i] == FREE)
+        starts = (i for i, token in enumerate(target) if token == term[0] and mask[i] == FREE)
         start = next((i for i in starts if target[i : i + len(term)] == term), None)
         if not is_mark and start is not None:
-            locks[start : start + len(term)] = protected(term).locks
-    return Canvas(target, locks)
+            mask[start : start + len(term)] = protected(term).mask
+    return Canvas(target, mask)
 
 
 def train_mslevt(
@@ -89,18 +89,18 @@ def train_mslevt(
     model = _initial_model(settings, leca, subwords)
     chosen = settings.model_copy(update={"regimes": (regime,)})
     run = fingerprint([chosen], [train_dir, dev_dir, leca])
-    with join_team() as team:
-        Trainer(model, curriculum, settings.training, team, workdir, run).train(output)
+    with init_process_group() as group:
+        Trainer(model, curriculum, settings.training, group, workdir, run).train(output)
 
 
 def _initial_model(settings: MslevtSettings, leca_path: StrPath, subwords: StrPath) -> Mslevt:
     edits_draft, dropout = settings.start == "draft", settings.training.dropout
     if settings.shape:
         size = len(Vocabulary.load(subwords))
-        blueprint = Blueprint(
+        config = ModelConfig(
             shape=settings.shape, vocabulary_size=size, segments=2, edits_draft=edits_draft
         )
-        return Mslevt(blueprint, dropout)
+        return Mslevt(config, dropout)
     leca = Leca.load(leca_path, torch.device("cpu"))
-    blueprint = leca.blueprint.model_copy(update={"edits_draft": edits_draft, "copy_hints": False})
-    return Mslevt.from_leca(leca, blueprint, dropout)
+    config = leca.config.model_copy(update={"edits_draft": edits_draft, "copy_hints": False})
+    return Mslevt.from_leca(leca, config, dropout)

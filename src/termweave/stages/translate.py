@@ -16,7 +16,7 @@ from termweave.files import StrPath, read_lines, write_lines
 from termweave.formats.term_lists import read_term_list
 from termweave.hardware import choose_device
 from termweave.loading import AnyBundle, varied
-from termweave.metrics.overlap import Overlap
+from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.models.folder import Bundle
 from termweave.records import TermSpan, Translation
 from termweave.terms.matching import as_term
@@ -104,12 +104,12 @@ def tune_mslevt(
     right = list(map(engine.is_right, drafts))
     count = max(right.count(False), MIN_TUNING_SENTENCES)
     chosen = sorted(range(len(drafts)), key=right.__getitem__)[:count]
-    overlap, scores = Overlap(bundle.target_lang), {}
+    scorer, scores = SacrebleuScorer(bundle.target_lang), {}
     for inserting, deleting in product(INSERTION_BIASES, DELETION_BIASES):
         engine.biases = EditBiases(against_inserting_nothing=inserting, against_deleting=deleting)
         edited = [replace(drafts[index]) for index in chosen]
         engine.edit(edited)
         texts = [engine.requirements.normalise(s.text, s.terms) for s in edited]
-        scores[engine.biases] = overlap.bleu(texts, [references[index] for index in chosen])
+        scores[engine.biases] = scorer.bleu(texts, [references[index] for index in chosen])
         logger.info(f"{engine.biases}: BLEU {scores[engine.biases]:.2f}")
     write_lines(output, [max(scores, key=scores.__getitem__).model_dump_json()])

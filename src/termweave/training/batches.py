@@ -1,4 +1,4 @@
-"""The stream of training batches. A place in it is three numbers, so training can resume there."""
+"""The stream of training batches. Its state is three numbers, so training can resume anywhere."""
 
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -25,7 +25,7 @@ class Dataset(Protocol):
         """An `Example`, drawn afresh on each call."""
 
 
-class Place(NamedTuple):
+class IteratorState(NamedTuple):
     epoch: int = 0
     pool: int = 0
     batch: int = 0
@@ -33,15 +33,17 @@ class Place(NamedTuple):
 
 class Batch(NamedTuple):
     examples: list[Example]
-    following: Place  # where the stream goes on
+    following: IteratorState  # where the stream goes on
 
     @property
     def tokens(self) -> int:
         return sum(len(example.target) + 1 for example in self.examples)
 
 
-def stream_batches(dataset: Dataset, tokens: int, seed: int, start: Place) -> Iterator[Batch]:
-    """Batches without end. Each depends on the seed and its place, and on nothing else."""
+def stream_batches(
+    dataset: Dataset, tokens: int, seed: int, start: IteratorState
+) -> Iterator[Batch]:
+    """Batches without end. Each depends on the seed and the iterator state, and on nothing else."""
     for epoch in count(start.epoch):
         order = np.random.default_rng([seed, epoch]).permutation(len(dataset))
         for pool, indices in enumerate(np.array_split(order, -(-len(order) // POOL_SENTENCES))):
@@ -52,7 +54,7 @@ def stream_batches(dataset: Dataset, tokens: int, seed: int, start: Place) -> It
             rng.shuffle(batches)
             for number, examples in enumerate(batches):
                 if (epoch, pool, number) >= start:
-                    yield Batch(examples, Place(epoch, pool, number + 1))
+                    yield Batch(examples, IteratorState(epoch, pool, number + 1))
 
 
 def make_batches(examples: Sequence[Example], tokens: int) -> list[list[Example]]:

@@ -21,11 +21,11 @@ from termweave.files import StrPath
 from termweave.hardware import mixed_precision
 from termweave.models.network import Trainable
 from termweave.progress import Progress
-from termweave.training.batches import Batch, Dataset, Place, make_batches, stream_batches
+from termweave.training.batches import Batch, Dataset, IteratorState, make_batches, stream_batches
 from termweave.training.checkpoints import Checkpoint
 from termweave.training.curves import Curves
 from termweave.training.optimisers import learning_rate
-from termweave.training.team import Team
+from termweave.training.process_group import ProcessGroup
 from termweave.training.updates import Updater
 
 logger = logging.getLogger(__name__)
@@ -46,19 +46,21 @@ class Trainer:
         model: Trainable,
         curriculum: Curriculum,
         settings: TrainingSettings,
-        team: Team,
+        group: ProcessGroup,
         workdir: StrPath,
         run_fingerprint: str,
     ) -> None:
-        self._model = model.to(team.device).train()
-        self._stages, self._settings, self._team = curriculum.stages, settings, team
+        self._model = model.to(group.device).train()
+        self._stages, self._settings, self._group = curriculum.stages, settings, group
         rng, dev = Random(0), curriculum.dev
         examples = [dev.example(index, rng) for index in range(len(dev))]
-        self._dev = [Batch(b, Place()) for b in make_batches(examples, settings.batch_tokens)]
-        self._updater = Updater(self._model, settings, team)
+        self._dev = [
+            Batch(b, IteratorState()) for b in make_batches(examples, settings.batch_tokens)
+        ]
+        self._updater = Updater(self._model, settings, group)
         self._checkpoint = Checkpoint(Path(workdir), run_fingerprint)
         self._history = self._checkpoint.restore(self._model, self._updater.optimisers)
-        self._curves = Curves(Path(workdir), self._history.updates) if team.leads else None
+        self._curves = Curves(Path(workdir), self._history.updates) if group.is_main else None
         self._last_saved = time.monotonic()
 
     def train(self, output: StrPath) -> None:
@@ -79,7 +81,7 @@ class Trainer:
     def _batches_of_updates(self) -> Iterator[list[Batch]]:
         history, settings = self._history, self._settings
         for dataset, end in self._stages[history.stage :]:
-            start = Place(*history.place)
+            start = IteratorState(*history.place)
             stream = stream_batches(dataset, settings.batch_tokens, settings.seed, start)
             while self._share_done() < end and not self._out_of_patience():
                 yield list(islice(stream, self._updater.batches_per_update))
@@ -139,21 +141,21 @@ class Trainer:
     @torch.no_grad()
     def _dev_loss(self) -> float:
         self._model.eval()
-        with mixed_precision(self._team.device):
-            own = self._dev[self._team.rank :: self._team.size]
+        with mixed_precision(self._group.device):
+            own = self._dev[self._group.rank :: self._group.size]
             loss = sum((self._model(b.examples, self._settings.label_smoothing) for b in own), 0.0)
         self._model.train()
-        return self._team.total(loss)[0] / sum(batch.tokens for batch in self._dev)
+        return self._group.all_reduce(loss)[0] / sum(batch.tokens for batch in self._dev)
 
     def _save_if_due(self, terminated: bool) -> None:
         due = time.monotonic() - self._last_saved >= self._settings.checkpoint_seconds
-        stopping, saving = self._team.total(terminated, due or terminated)
+        stopping, saving = self._group.all_reduce(terminated, due or terminated)
         if saving:
-            if self._team.leads:
+            if self._group.is_main:
                 self._checkpoint.save(self._model, self._updater.optimisers, self._history)
             self._last_saved = time.monotonic()
         if stopping:
-            self._team.total(0)  # no process leaves before the checkpoint is whole
+            self._group.all_reduce(0)  # no process leaves before the checkpoint is whole
             logger.warning(f"terminated; will resume after update {self._history.updates:,}")
             raise SystemExit(128 + signal.SIGTERM)
 

@@ -18,7 +18,7 @@ from termweave.hardware import mixed_precision
 from termweave.models.network import Trainable
 from termweave.training.batches import Batch, Example, make_batches
 from termweave.training.optimisers import build_optimisers
-from termweave.training.team import Team
+from termweave.training.process_group import ProcessGroup
 
 if TYPE_CHECKING:
     from termweave.config.networks import TrainingSettings
@@ -30,27 +30,27 @@ JOINED_TOKENS = {"cuda": 16_000}
 
 
 class Updater:
-    def __init__(self, model: Trainable, settings: TrainingSettings, team: Team) -> None:
-        self._model, self._settings, self._team = model, settings, team
-        self._parallel = DistributedDataParallel(model) if team.size > 1 else None
+    def __init__(self, model: Trainable, settings: TrainingSettings, group: ProcessGroup) -> None:
+        self._model, self._settings, self._group = model, settings, group
+        self._parallel = DistributedDataParallel(model) if group.size > 1 else None
         self._parts = 1  # how many parts a batch is cut into to fit the device's memory
         self.optimisers = build_optimisers(model, settings)
         wanted = math.ceil((settings.update_tokens or 1) / settings.batch_tokens)
-        self.batches_per_update = wanted if settings.update_tokens else team.size
-        self._joined_tokens = JOINED_TOKENS.get(team.device.type, 0)
-        has_several = self.batches_per_update > team.size
+        self.batches_per_update = wanted if settings.update_tokens else group.size
+        self._joined_tokens = JOINED_TOKENS.get(group.device.type, 0)
+        has_several = self.batches_per_update > group.size
         self._joins = has_several and settings.batch_tokens < self._joined_tokens
 
     def update(self, batches: list[Batch], rate: float) -> float:
         """Learn from the batches, and return the loss a token: NaN if the update was skipped."""
         tokens = sum(batch.tokens for batch in batches)
-        own_loss = self._gather_gradients(batches[self._team.rank :: self._team.size], tokens)
+        own_loss = self._gather_gradients(batches[self._group.rank :: self._group.size], tokens)
         if self._parallel is not None:
             # All real work ran unsynchronised, so a process may redo it alone when memory runs
             # out. This pass adds nothing to the gradients, and has them averaged.
             (self._loss(batches[0].examples[:1]) * 0).backward()
         norm = torch.nn.utils.clip_grad_norm_(self._model.parameters(), MAX_GRADIENT_NORM)
-        loss, norms = self._team.total(own_loss, norm)
+        loss, norms = self._group.all_reduce(own_loss, norm)
         if not math.isfinite(loss + norms):
             return math.nan
         for optimiser in self.optimisers:
@@ -80,7 +80,7 @@ class Updater:
         total: Tensor | float = 0.0
         for examples in self._portions(batch.examples):
             loss = self._loss(examples)
-            (loss * (self._team.size / tokens)).backward()
+            (loss * (self._group.size / tokens)).backward()
             total = total + loss.detach()
         return total
 
@@ -90,5 +90,5 @@ class Updater:
             yield from (own[part :: self._parts] for part in range(min(self._parts, len(own))))
 
     def _loss(self, examples: list[Example]) -> Tensor:
-        with mixed_precision(self._team.device):
+        with mixed_precision(self._group.device):
             return (self._parallel or self._model)(examples, self._settings.label_smoothing)

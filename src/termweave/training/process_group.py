@@ -1,4 +1,4 @@
-"""The processes that train one model together, under torchrun; otherwise a team of one."""
+"""The processes that train one model together. Without torchrun, the group has one."""
 
 import os
 from collections.abc import Iterator
@@ -12,18 +12,18 @@ from termweave.hardware import choose_device
 
 
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
     device: torch.device
     rank: int = 0
     size: int = 1
 
     @property
-    def leads(self) -> bool:
-        """Only the leader writes files."""
+    def is_main(self) -> bool:
+        """Whether this is the one process that writes files."""
         return self.rank == 0
 
-    def total(self, *values: float | torch.Tensor) -> list[float]:
-        """Each value, summed over the team."""
+    def all_reduce(self, *values: float | torch.Tensor) -> list[float]:
+        """Sum each value over the processes."""
         parts = [torch.as_tensor(v, dtype=torch.float64, device=self.device) for v in values]
         summed = torch.stack(parts)
         if self.size > 1:
@@ -32,15 +32,16 @@ class Team:
 
 
 @contextmanager
-def join_team() -> Iterator[Team]:
+def init_process_group() -> Iterator[ProcessGroup]:
+    """Connect to the other processes that torchrun started, and disconnect afterwards."""
     device = choose_device()
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
-        yield Team(device)
+        yield ProcessGroup(device)
         return
     if device.type == "cuda":
         torch.cuda.set_device(device)
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
-        yield Team(device, distributed.get_rank(), distributed.get_world_size())
+        yield ProcessGroup(device, distributed.get_rank(), distributed.get_world_size())
     finally:
         distributed.destroy_process_group()

@@ -15,7 +15,7 @@ def default_tokenizer(language: str) -> str:
     return {"ja": "ja-mecab", "zh": "zh"}.get(base_language(language), fallback)
 
 
-class Overlap:
+class SacrebleuScorer:
     """The metrics that compare strings, with one tokenizer for all that count words."""
 
     def __init__(self, language: str, tokenize: str | None = None) -> None:
