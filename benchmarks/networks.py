@@ -13,11 +13,11 @@ from benchmarks.timing import in_turn, machine, print_table, spread, timed
 from termweave.allocator import reuse_freed_memory
 from termweave.decoding.beam import BeamSearch, Lengths
 from termweave.decoding.scoring import Scoring
-from termweave.decoding.well_formed import WellFormed
+from termweave.decoding.well_formed import Utf8Tables, WellFormed
 from termweave.hardware import choose_device, mixed_precision
 from termweave.models.leca import Leca, LecaExample, LecaStepper
-from termweave.models.tensors import batches_by_length, decoding_tokens
-from termweave.text.tokens import EOS, FIRST_PIECE
+from termweave.models.tensors import NextToken, batches_by_length, decoding_tokens
+from termweave.text.tokens import EOS, FIRST_PIECE, FIXED_SPELLINGS
 from termweave.training.batches import Batch, IteratorState
 from termweave.training.process_group import ProcessGroup
 from termweave.training.updates import Updater
@@ -25,6 +25,7 @@ from termweave.training.updates import Updater
 SIZES = ("width", "heads", "feed_forward", "encoder_layers", "decoder_layers")
 SHAPES = {"demo": (128, 4, 512, 3, 2), "base": (512, 8, 2048, 6, 6), "big": (1024, 16, 4096, 6, 6)}
 VOCABULARY, LENGTH, BEAM = 4000, 20, 5
+UTF8 = Utf8Tables([*FIXED_SPELLINGS, *[b"a"] * (VOCABULARY - FIRST_PIECE)])
 
 
 def random_network(name: str, device: torch.device) -> Leca:
@@ -37,10 +38,10 @@ def random_network(name: str, device: torch.device) -> Leca:
 class NeverEnding(LecaStepper):
     """So that the length limit sets the length."""
 
-    def step(self, tokens: Tensor, parents: Tensor) -> Tensor:
-        probabilities = super().step(tokens, parents)
-        probabilities[..., :FIRST_PIECE] = 0
-        return probabilities
+    def step(self, tokens: Tensor, parents: Tensor, suggested: Tensor) -> NextToken:
+        probs = super().step(tokens, parents, suggested).probs
+        probs[..., :FIRST_PIECE] = 0
+        return NextToken(probs, torch.zeros_like(suggested, dtype=probs.dtype, device=probs.device))
 
 
 @torch.inference_mode()
@@ -49,8 +50,10 @@ def decode(model: Leca, sources: list[list[int]], length: int = LENGTH) -> list[
     for batch in batches_by_length(list(map(len, sources)), decoding_tokens(model.device) // BEAM):
         with mixed_precision(model.device):
             stepper = NeverEnding(model, [[*sources[index], EOS] for index in batch])
-            rule, lengths = WellFormed(VOCABULARY, [[]] * len(batch)), [Lengths(0, length)]
-            found = BeamSearch(stepper, rule, [], lengths * len(batch), BEAM, Scoring()).run()
+            well_formed, lengths = WellFormed(UTF8, [[]] * len(batch)), [Lengths(0, length)]
+            found = BeamSearch(
+                stepper, well_formed, [], lengths * len(batch), BEAM, Scoring()
+            ).run()
         outputs.update(zip(batch, (best.tokens for best, *_ in found), strict=True))
     return [outputs[index] for index in range(len(sources))]
 

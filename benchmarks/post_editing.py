@@ -37,7 +37,7 @@ def report(translator: Translator, rows: list[tuple[str, str, list[str]]]) -> No
     edited = translator.post_edit(sources, drafts, terms)
 
     def words(text: str) -> list[str]:
-        return [word.strip() for word in translator.engine.codec.target.split(text) if word.strip()]
+        return [word.strip() for word in translator.backend.target.split(text) if word.strip()]
 
     kept = []
     for reference, term, result in zip(references, swapped, edited, strict=True):

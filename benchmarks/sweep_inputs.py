@@ -11,7 +11,7 @@ from benchmarks import ROOT
 from benchmarks.demo import Demo
 from termweave.files import write_lines
 from termweave.formats.term_lists import write_term_list
-from termweave.models.folder import Bundle
+from termweave.model_folder import ModelFiles
 
 TRAINED = ("subwords.model", "vectors", "amfm", "corpus", "en-ja/leca", "en-ja/mslevt")
 STEM = "results/demo/en-ja/test"
@@ -33,8 +33,8 @@ def write_inputs(demo: Demo, count: int, folder: Path) -> None:
     for name in TRAINED:
         (folder / "results/demo" / name).symlink_to(demo.results / name)
     (folder / "model").symlink_to(demo.model)
-    bundle = Bundle.from_folder(demo.model)
-    replace(bundle, leca=bundle.leca * 2).export(folder / "ensemble", "search")
+    model = ModelFiles.open(demo.model, None, None)
+    replace(model, weights=model.weights * 2).export(folder / "ensemble", repair="search")
     config = yaml.safe_load((ROOT / "config/config.yaml").read_bytes())
     changes = {"splits": ["test"], "systems": ["leca+search"]}
     (folder / "config.yaml").write_text(json.dumps(config | changes))

@@ -12,11 +12,10 @@ from benchmarks.demo import Demo
 from benchmarks.timing import machine, print_table, spread, timed
 from termweave import Translator
 from termweave.allocator import reuse_freed_memory
-from termweave.config.networks import DecodingSettings, LecaSettings, TermSampling, TrainingSettings
-from termweave.config.text import TextSettings
+from termweave.config.networks import LecaSettings, TermSampling, TrainingSettings
 from termweave.files import read_lines
 from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
-from termweave.models.folder import Bundle
+from termweave.model_folder import SUBWORDS, LecaManifest, ModelFiles
 from termweave.stages.leca import train_leca
 
 
@@ -40,8 +39,9 @@ def train(demo: Demo, updates: int) -> float:
 
 
 def dev_bleu(demo: Demo) -> float:
-    files, dev = (demo.results / "subwords.model", [demo.scratch / "leca"]), demo.split("dev")
-    translator = Translator(Bundle("en", "ja", *files, TextSettings(), DecodingSettings()))
+    manifest, dev = LecaManifest(source_lang="en", target_lang="ja"), demo.split("dev")
+    others = {SUBWORDS: demo.results / "subwords.model"}
+    translator = Translator.load(ModelFiles(manifest, [demo.scratch / "leca"], others))
     return SacrebleuScorer("ja").bleu(
         [t.text for t in translator.translate(dev.sources)], dev.references
     )

@@ -1,7 +1,7 @@
 """A toy language pair, and small models that really learn it."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
@@ -19,6 +19,14 @@ from termweave.config.text import FastTextSettings, SubwordSettings, TextSetting
 from termweave.data.encoded import encode_corpus
 from termweave.data.segment import segment_file, train_subwords, train_vectors
 from termweave.files import write_lines
+from termweave.model_folder import (
+    MSLEVT,
+    MSLEVT_BIASES,
+    SUBWORDS,
+    VECTORS,
+    LecaManifest,
+    ModelFiles,
+)
 
 NOUNS = {
     "file": ("ファイル", "書類"),
@@ -111,8 +119,8 @@ def toy_data(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def leca_bundle(toy_data):
-    from termweave.models.folder import Bundle
+def leca_files(toy_data):
+
     from termweave.stages.leca import train_leca
 
     training = TrainingSettings(updates=200, batch_tokens=600, warmup=20, learning_rate=0.01)
@@ -120,48 +128,50 @@ def leca_bundle(toy_data):
     corpora = toy_data.encoded("train"), toy_data.encoded("dev")
     settings = LecaSettings(shape=SHAPE, training=training)
     train_leca(*corpora, toy_data.subwords, settings, 0, leca, toy_data.folder / "leca")
-    return Bundle("en", "ja", toy_data.subwords, [leca], TextSettings(), DecodingSettings())
+    manifest = LecaManifest(source_lang="en", target_lang="ja")
+    return ModelFiles(manifest, [leca], {SUBWORDS: toy_data.subwords})
 
 
 @pytest.fixture(scope="session")
-def distilled(toy_data, leca_bundle):
+def distilled(toy_data, leca_files):
     from termweave.stages.distil import distil
 
     folders = [toy_data.folder / f"distilled.{split}" for split in ("train", "dev")]
     for split, folder in zip(("train", "dev"), folders, strict=True):
-        tools = leca_bundle.leca[0], toy_data.subwords, toy_data.vectors("ja")
+        tools = leca_files.weights[0], toy_data.subwords, toy_data.vectors("ja")
         distil(toy_data.encoded(split), *tools, LecaSettings().terms, 1, 0, 1, folder)
     return folders
 
 
 @pytest.fixture(scope="session")
-def bundle(toy_data, leca_bundle, distilled):
+def model_files(toy_data, leca_files, distilled):
     from termweave.stages.mslevt import train_mslevt
 
     training = MslevtTraining(updates=150, batch_tokens=400, warmup=20, learning_rate=0.01)
     mslevt, tuning = toy_data.folder / "mslevt.safetensors", toy_data.folder / "tuning.json"
-    inputs = *distilled, leca_bundle.leca[0], toy_data.subwords
+    inputs = *distilled, leca_files.weights[0], toy_data.subwords
     train_mslevt(
         *inputs, MslevtSettings(training=training), "dist+org", mslevt, toy_data.folder / "mslevt"
     )
     tuning.write_text("{}")
-    return replace(leca_bundle, vectors=toy_data.vectors("ja"), mslevt=mslevt, tuning=tuning)
+    others = {VECTORS: toy_data.vectors("ja"), MSLEVT: mslevt, MSLEVT_BIASES: tuning}
+    manifest = leca_files.manifest.model_copy(update={"has_mslevt": True})
+    return ModelFiles(manifest, leca_files.weights, leca_files.others | others)
 
 
 @pytest.fixture(scope="session")
-def model_folder(bundle, tmp_path_factory):
+def model_folder(model_files, tmp_path_factory):
     folder = tmp_path_factory.mktemp("exported") / "model"
-    bundle.export(folder, "search")
+    model_files.export(folder)
     return folder
 
 
 @pytest.fixture(scope="session")
 def untrained(toy_data, tmp_path_factory):
-    """Makes a bundle of networks with random weights."""
+    """Makes a model of networks with random weights."""
     import torch
 
     from termweave.config.networks import ModelConfig
-    from termweave.models.folder import Bundle
     from termweave.models.leca import Leca
     from termweave.models.mslevt import Mslevt
     from termweave.text.subwords import Vocabulary
@@ -175,16 +185,14 @@ def untrained(toy_data, tmp_path_factory):
         torch.manual_seed(0)
         Leca(config).save(folder / "leca")
         Mslevt(config).save(folder / "mslevt")
-        return Bundle(
-            "en" if target == "ja" else "ja",
-            target,
-            toy_data.subwords,
-            [folder / "leca"],
-            TextSettings(width=width),
-            DecodingSettings(**{"beam": 2, "rounds": 3, **decoding}),
-            toy_data.vectors(target),
-            folder / "mslevt",
+        manifest = LecaManifest(
+            source_lang="en" if target == "ja" else "ja",
+            target_lang=target,
             repair=repair,
+            text=TextSettings(width=width),
+            decoding=DecodingSettings(**{"beam": 2, "rounds": 3, **decoding}),
         )
+        others = {SUBWORDS: toy_data.subwords, VECTORS: toy_data.vectors(target)}
+        return ModelFiles(manifest, [folder / "leca"], others | {MSLEVT: folder / "mslevt"})
 
     return make

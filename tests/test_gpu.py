@@ -1,7 +1,5 @@
 """The CUDA paths. On a machine with a GPU, the toy models themselves are trained on it."""
 
-from dataclasses import replace
-
 import pytest
 import torch
 
@@ -17,28 +15,28 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUD
 
 
 @pytest.mark.parametrize("repair", ["none", "search", "mslevt"])
-def test_results_agree_with_the_cpus(bundle, toy, repair):
+def test_results_agree_with_the_cpus(model_files, toy, repair):
     sources, _, terms = zip(*toy.pairs(30, "gpu"), strict=True)
     results = []
     for device in ("cpu", "cuda"):
-        translator = Translator(replace(bundle, repair=repair), device)
-        translator.engine.models[0].double()
+        translator = Translator.load(model_files, repair=repair, device=device)
+        translator.backend.models[0].double()
         if repair == "mslevt":
-            translator.engine.refiner.model.double()
+            translator.mslevt().refiner.model.double()
         results.append(translator.translate(sources, [[*own, "量子"] for own in terms]))
     assert results[0] == results[1]
 
 
-def test_mixed_precision_trains(leca_bundle, toy):
+def test_mixed_precision_trains(leca_files, toy):
     device = torch.device("cuda", 0)
     if not has_fast_bfloat16(device):
         pytest.skip("this GPU trains in fp32")
-    model = Leca.load(leca_bundle.leca[0], device)
+    model = Leca.load(leca_files.weights[0], device)
     with mixed_precision(device):
         assert model.pointer.gate(model.table.new_ones(2 * toy.shape.width)).dtype == torch.bfloat16
         assert model([LecaExample(with_terms([300], [[301]]), [301])], 0.1).dtype == torch.float32
     sources, references, terms = zip(*toy.pairs(50, "gpu"), strict=True)
-    translations = Translator(leca_bundle, "cuda").translate(sources, terms)
+    translations = Translator.load(leca_files, device="cuda").translate(sources, terms)
     assert sum(t.text == r for t, r in zip(translations, references, strict=True)) >= 40
 
 
@@ -48,10 +46,10 @@ def test_attention_never_goes_to_cudnn():
         assert not (has_fast_bfloat16(device) and torch.backends.cuda.cudnn_sdp_enabled())
 
 
-def test_a_batch_too_large_for_the_memory_is_split(leca_bundle, caplog):
+def test_a_batch_too_large_for_the_memory_is_split(leca_files, caplog):
     device = torch.device("cuda", 0)
     updater = Updater(
-        Leca.load(leca_bundle.leca[0], device), TrainingSettings(), ProcessGroup(device)
+        Leca.load(leca_files.weights[0], device), TrainingSettings(), ProcessGroup(device)
     )
     examples = [LecaExample(with_terms([300] * 50, []), [301] * 50)] * 8000
     whole = updater.update([Batch(examples[:1], IteratorState())], rate=0)
@@ -68,5 +66,7 @@ def test_a_batch_too_large_for_the_memory_is_split(leca_bundle, caplog):
 @pytest.mark.parametrize("repair", ["search", "mslevt"])
 def test_the_guarantee_holds(untrained, repair):
     terms = ["𩸽定食", "R&D", "サブサブタスク", "▁"]
-    (translation,) = Translator(untrained(repair=repair), "cuda").translate(["Open %s."], [terms])
+    (translation,) = Translator.load(untrained(repair=repair), device="cuda").translate(
+        ["Open %s."], [terms]
+    )
     assert all(term in translation.text for term in [*terms, "%s"])

@@ -4,9 +4,15 @@ import json
 import shutil
 from dataclasses import replace
 
+import pandas as pd
 import pytest
+import torch
 
-from termweave import InputError, TermweaveError, Translator
+from termweave import InputError, Term, TermweaveError, Translator
+from termweave.backends.base import Backend
+from termweave.models.leca import Leca, LecaStepper
+from termweave.records import Segment
+from termweave.text.tokens import BOS
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +31,7 @@ def test_a_translation_tells_where_its_terms_are_and_what_made_it(translator):
 
 
 def test_without_repair_a_miss_is_reported_and_not_mended(untrained):
-    (translation,) = Translator(untrained(repair="none")).translate(["Open."], [["量子力学"]])
+    (translation,) = Translator.load(untrained(repair="none")).translate(["Open."], [["量子力学"]])
     assert translation.terms == (("量子力学", None),)
 
 
@@ -52,12 +58,90 @@ def test_post_editing_mends_placeholders(translator):
     assert mended.text == "{name}の書類を見てね"
 
 
-def test_an_ensemble_of_one_model_twice_translates_as_that_model(translator, bundle, toy, tmp_path):
-    replace(bundle, leca=bundle.leca * 2).export(tmp_path / "model", "search")
-    twice = Translator.load(tmp_path / "model")
-    sources, _, terms = zip(*toy.pairs(10, "ensemble"), strict=True)
-    assert len(twice.engine.models) == 2
-    assert twice.translate(sources, terms) == translator.translate(sources, terms)
+@pytest.mark.parametrize(
+    ("source", "draft", "terms", "expected"),
+    [
+        (
+            "Open the file of the user. Send the file of %s.",
+            "利用者の書類を開きます。%sのファイルを送ります。",
+            [Term("書類", "file", "ファイル")],
+            "利用者の書類を開きます。%sの書類を送ります。",
+        ),
+        (
+            "Open the file of Acme Inc. Holdings.",
+            "Acme Inc. Holdingsのファイルを開きます。",
+            ["Acme Inc. Holdings", "書類"],
+            "Acme Inc. Holdingsの書類を開きます。",
+        ),
+    ],
+)
+def test_post_editing_mends_any_sentence_and_doubles_nothing(
+    translator, source, draft, terms, expected
+):
+    assert translator.post_edit([source], [draft], [terms])[0].text == expected
+
+
+def test_an_ensemble_averages_two_different_models(leca_files, toy_data, toy, tmp_path):
+    wrong = Leca(Leca.load(leca_files.weights[0], torch.device("cpu")).config)
+    wrong.save(tmp_path / "wrong")
+    replace(leca_files, weights=[tmp_path / "wrong", *leca_files.weights]).export(tmp_path / "both")
+    backend = Translator.load(tmp_path / "both").backend
+    queries = [backend.query(Segment("Open the file of the user."))]
+    start = torch.tensor([[BOS]]), torch.tensor([[0]]), torch.tensor([[[BOS]]])
+    with torch.no_grad():
+        one, other = (
+            LecaStepper(m, [queries[0].inputs]).step(*start).probs for m in backend.models
+        )
+        torch.testing.assert_close(backend.stepper(queries).step(*start).probs, (one + other) / 2)
+    assert (one - other).abs().max() > 0.1
+    sources, references, terms = zip(*toy.pairs(20, "ensemble"), strict=True)
+    translations = Translator(backend).translate(sources, terms)
+    assert sum(t.text == r for t, r in zip(translations, references, strict=True)) >= 12
+
+
+def test_arguments_pair_by_position_and_may_be_any_iterable(translator):
+    sources = ["Send the key of %s.", "Open the file of %s."]
+    frame = pd.DataFrame({"en": sources, "terms": [["合鍵"], {"file": ["書類", "ファイル"]}]})
+    frame = frame.sort_values("en")
+    first, second = translator.translate(frame.en, frame.terms)
+    assert (first.text, second.text) == ("%sの書類を開きます。", "%sの合鍵を送ります。")
+    assert translator.translate(iter(frame.en), iter(frame.terms)) == [first, second]
+
+
+def test_a_string_is_one_wording(translator):
+    assert "書類箱" in translator.translate(["Open the file of %s."], [[Term("書類箱")]])[0].text
+
+
+def test_options_hold_for_one_call(untrained):
+    translator, inputs = Translator.load(untrained()), (["Open."], [["量子力学"]])
+    stages = [translator.translate(*inputs, repair=r)[0].stage for r in ("none", "mslevt", None)]
+    assert stages == ["leca", "mslevt", "search"]
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"beam": 0}, {"beam": "wide"}, {"match": "fuzzy"}, {"repair": "x"}, {"device": "gpu"}],
+)
+def test_a_bad_option_is_named(model_folder, option):
+    with pytest.raises(InputError, match=next(iter(option))):
+        Translator.load(model_folder, **option)
+
+
+def test_a_bad_record_need_not_lose_its_neighbours(translator):
+    first, bad, last = translator.translate(["", None, "Send it."], return_errors=True)
+    assert (first.stage, bad.line, last.stage) == ("empty", 2, "leca")
+
+
+def test_a_model_that_gives_only_text_is_split_checked_and_joined():
+    class Dictionary(Backend):
+        def translate(self, segments, beam):
+            words = {"Hello.": "Hallo.", "Bye, %s.": "Tschüss, %s."}
+            return [words[segment.source] for segment in segments]
+
+    translator = Translator(Dictionary("en", "de"))
+    inputs = ["Hello.\nBye, %s.", "Hello."], [["Tschüss"], ["Moin"]]
+    good, bad = translator.translate(*inputs, return_errors=True)
+    assert good.text == "Hallo.\nTschüss, %s." and "missing term Moin" in str(bad)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +154,13 @@ def test_an_ensemble_of_one_model_twice_translates_as_that_model(translator, bun
         (["Open."], [list(map(str, range(301)))], "more than 300 terms"),
         (["x" * 1_000_001], None, "longer than"),
         (["\ud800"], None, "not valid Unicode"),
+        (["Open.", None], None, "record 2: the source must be a string, not None"),
+        ([float("nan")], None, "must be a string, not nan"),
+        ([b"Open."], None, "must be a string"),
+        (None, None, "`sources` must be a list"),
+        (["Open."], [float("nan")], "terms must be a list or a mapping"),
+        (["Open."], [{"file": None}], "a term must be a string"),
+        (["Open."], [{1: "書類"}], "source side must be a string"),
     ],
 )
 def test_bad_arguments_are_named(translator, sources, terms, message):
@@ -87,15 +178,15 @@ def test_a_truncated_file_in_a_model_folder_is_named(model_folder, tmp_path):
 
 
 def test_a_newer_model_folder_is_refused(model_folder, tmp_path):
-    manifest = json.loads((model_folder / "model.json").read_text()) | {"format_version": 2}
+    manifest = json.loads((model_folder / "model.json").read_text()) | {"format_version": 99}
     (tmp_path / "model.json").write_text(json.dumps(manifest))
     with pytest.raises(InputError, match="needs a newer termweave"):
         Translator.load(tmp_path)
 
 
-def test_a_model_without_mslevt_says_so(leca_bundle, tmp_path):
-    leca_bundle.export(tmp_path / "model", "search")
-    with pytest.raises(TermweaveError, match="without MSLevT"):
+def test_a_model_without_mslevt_says_so(leca_files, tmp_path):
+    leca_files.export(tmp_path / "model")
+    with pytest.raises(TermweaveError, match="has no MSLevT"):
         Translator.load(tmp_path / "model", repair="mslevt")
 
 

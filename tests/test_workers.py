@@ -1,12 +1,17 @@
 """Sharing records out over processes."""
 
 import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
 
 import pytest
 import torch
 
 from termweave import InputError, Translator
-from termweave.workers import shared_out
+from termweave.workers import map_in_processes
 
 
 @pytest.fixture
@@ -18,24 +23,46 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
 def test_results_come_back_in_order_from_several_processes(three_threads):
-    results = shared_out(lambda items: [(item, os.getpid()) for item in items], range(200))
+    results = map_in_processes(lambda items: [(item, os.getpid()) for item in items], range(200))
     assert [item for item, _ in results] == list(range(200))
     assert len({process for _, process in results} - {os.getpid()}) == 3
 
 
-def test_an_error_names_the_item_by_its_number_in_the_whole(three_threads):
-    def work(items):
-        if 100 in items:
-            raise InputError("bad", line=items.index(100) + 1)
-        return items
+def test_an_error_names_the_record_by_its_number_in_the_whole(model_folder, three_threads):
+    terms = [["%d of %s"] * (number == 100) for number in range(200)]
+    with pytest.raises(InputError, match="record 101: no valid"):
+        Translator.load(model_folder, beam=1).translate(["%s %d"] * 200, terms)
 
-    with pytest.raises(InputError, match="record 101: bad"):
-        shared_out(work, range(200))
+
+def is_alive(pid):
+    status = Path(f"/proc/{pid}/status")
+    return status.exists() and "zombie" not in status.read_text()
+
+
+@pytest.mark.parametrize(
+    ("victim", "number", "status", "lines"),
+    [("command", signal.SIGTERM, 143, 0), ("command", signal.SIGKILL, -9, 0), ("worker", 9, 2, 1)],
+)
+def test_when_one_process_is_killed_all_end(model_folder, tmp_path, victim, number, status, lines):
+    (tmp_path / "in.txt").write_text("Open the file of the user.\n" * 20_000)
+    script = "import torch, termweave.cli as c; torch.get_num_threads = lambda: 2; exit(c.main())"
+    command = [sys.executable, "-c", script, "translate", "in.txt", "-o", "out", "--device", "cpu"]
+    options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*command, "--model", model_folder], **options) as process:
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+        while len(workers := children.read_text().split()) < 2:
+            assert process.poll() is None
+            time.sleep(0.01)
+        os.kill(process.pid if victim == "command" else int(workers[0]), number)
+        errors = process.stderr.read()  # ends only once the workers have gone too
+    assert (process.returncode, len(errors.splitlines())) == (status, lines)
+    assert status == -9 or not any(map(is_alive, workers))
+    assert status == -9 or [path.name for path in tmp_path.iterdir()] == ["in.txt"]
 
 
 def test_processes_translate_as_one_does(model_folder, toy, monkeypatch):
     translator = Translator.load(model_folder, device="cpu")
-    translator.engine.models[0].double()
+    translator.backend.models[0].double()
     sources, _, terms = zip(*toy.pairs(130, "workers"), strict=True)
     alone = translator.translate(sources, terms)
     monkeypatch.setattr(torch, "get_num_threads", lambda: 2)

@@ -1,24 +1,22 @@
 """Machine translation that always contains the terms its user requires."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from termweave.errors import InputError, TermweaveError
 
 if TYPE_CHECKING:
-    from termweave.terms.glossary import Glossary
+    from termweave.glossary import Glossary
+    from termweave.terms.term import Term
     from termweave.translator import Translator
 
-__all__ = ["Glossary", "InputError", "TermweaveError", "Translator"]
+__version__ = "0.2.0"
+__all__ = ["Glossary", "InputError", "Term", "TermweaveError", "Translator"]
+_MODULES = {"Glossary": "glossary", "Term": "terms.term", "Translator": "translator"}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that data rules and `--help` never wait for torch.
-    if name == "Translator":
-        from termweave.translator import Translator
-
-        return Translator
-    if name == "Glossary":
-        from termweave.terms.glossary import Glossary
-
-        return Glossary
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

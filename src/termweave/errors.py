@@ -21,3 +21,7 @@ class InputError(TermweaveError):
             return self.cause if self.line is None else f"record {self.line}: {self.cause}"
         place = f"{self.path}" if self.line is None else f"{self.path}:{self.line}"
         return f"{place}: {self.cause}"
+
+
+class NoValidTranslation(InputError):
+    """No translation of a record was found that has its terms and its placeholders right."""

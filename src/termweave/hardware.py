@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -9,7 +10,7 @@ from functools import cache
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from termweave.errors import TermweaveError
+from termweave.errors import InputError, TermweaveError
 
 # All but cuDNN's, which compiles anew for each length: for every batch, and every step of a search.
 ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -24,9 +25,11 @@ def choose_device(name: str | None = None) -> torch.device:
             f"this job was given a GPU, but torch {torch.__version__} cannot use it; "
             "check the driver, and that the CUDA build of torch is installed"
         )
+    if name is not None and not re.fullmatch(r"cpu|cuda(:(0|[1-9]\d?))?", str(name)):
+        raise InputError(f"the device must be cpu, cuda or cuda:N, not {name!r}")
     device = torch.device(name or "cpu")
-    if device.type == "cuda" and not torch.cuda.is_available():
-        raise TermweaveError(f"torch {torch.__version__} finds no CUDA device")
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(f"torch {torch.__version__} finds no CUDA device {device.index or 0}")
     return device
 
 

@@ -1,80 +1,84 @@
-"""What goes into a `Translator`, checked, and what comes out."""
+"""The values that go into a `Translator`, pass between its steps, and come out."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from termweave.errors import InputError
-from termweave.limits import (
-    MAX_LINE_BYTES,
-    MAX_PLACEHOLDERS_PER_RECORD,
-    MAX_TERM_CHARACTERS_PER_RECORD,
-    MAX_TERMS_PER_RECORD,
-)
-from termweave.terms.matching import Span, Term, as_term
+from termweave.glossary import Glossary
+from termweave.limits import MAX_LINE_BYTES, MAX_PLACEHOLDERS_PER_RECORD
+from termweave.terms.matching import Span
+from termweave.terms.term import Term, parse_terms
+from termweave.terms.violations import Violation
 from termweave.text.placeholders import find_placeholders
 
-Stage = Literal["empty", "draft", "edit", "leca", "pretrained", "mslevt", "search"]
-GivenTerms = Sequence[str | Term] | Mapping[str, str]
+# What wrote a text. Of a record's sentences, the one whose stage comes last here names the whole.
+Stage = Literal["empty", "draft", "edit", "leca", "pretrained", "mslevt", "search", "failed"]
+
+
+class Record(NamedTuple):
+    """One input. `draft` is somebody else's translation, to be post-edited."""
+
+    source: str
+    terms: tuple[Term, ...] = ()
+    draft: str | None = None
+    second_draft: str | None = None
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One sentence of a record, with its terms and its translation so far."""
+
+    source: str
+    terms: tuple[Term, ...] = ()
+    text: str = ""
+    stage: Stage = "empty"
+    from_draft: bool = False  # if so, a repair changes as little of `text` as it can
+    before: str = ""  # whitespace and layout
+    after: str = ""
+    violations: tuple[Violation, ...] = ()
 
 
 class TermSpan(NamedTuple):
     term: str
-    span: Span | None  # None only with the repair `none`
+    span: Span | None  # None if the term is missing
 
 
 @dataclass(frozen=True)
 class Translation:
     text: str
     terms: tuple[TermSpan, ...]
-    stage: Stage  # what produced the text
+    stage: Stage
     draft: str  # the text before any repair
+    required: tuple[Term, ...] = ()  # what each of `terms` was asked for as
 
 
-class Record(NamedTuple):
-    source: str
-    terms: list[Term]
-    draft: str | None = None
-    second_draft: str | None = None
-
-
-def checked_records(
-    sources: Sequence[str],
-    terms: Sequence[GivenTerms] | None,
-    drafts: Sequence[str] | None = None,
-    second_drafts: Sequence[str] | None = None,
-) -> list[Record]:
-    """Errors name the record by its number, from 1."""
-    named = {"sources": sources, "terms": terms, "drafts": drafts, "second_drafts": second_drafts}
-    for name, given in named.items():
-        if isinstance(given, str | Mapping):
+def as_rows(**columns: Iterable[Any] | None) -> list[tuple[Any, ...]]:
+    """Pair the arguments of a call by position. The first is the sources; others may be None."""
+    lists: list[list[Any]] = []
+    for name, given in columns.items():
+        if given is None and lists:
+            given = [None] * len(lists[0])
+        elif isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
             raise InputError(f"`{name}` must be a list with an entry for each sentence")
-        if given is not None and len(given) != len(sources):
-            raise InputError(
-                f"there are {len(sources)} sources, but {len(given)} entries in `{name}`"
-            )
-    records = []
-    for index, source in enumerate(sources):
-        with naming_record(index + 1):
-            texts = (
-                None if own is None else _checked_text(own[index])
-                for own in (drafts, second_drafts)
-            )
-            own_terms = [] if terms is None else _checked_terms(terms[index])
-            records.append(Record(_checked_text(source), own_terms, *texts))
-    return records
+        lists.append(list(given))
+        if len(lists[-1]) != len(lists[0]):
+            cause = f"there are {len(lists[0])} sources, but {len(lists[-1])} entries in `{name}`"
+            raise InputError(cause)
+    return list(zip(*lists, strict=True))
 
 
-@contextmanager
-def naming_record(number: int) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(error.cause, line=number) from None
+def checked_record(row: tuple[Any, ...], glossary: Glossary | None) -> Record:
+    """Make a record of a source, its terms and any drafts, or raise `InputError`."""
+    source, terms = _checked_text(row[0], "source"), parse_terms(row[1])
+    if glossary:
+        terms = parse_terms(glossary.terms(source, terms))
+    return Record(source, terms, *(_checked_text(draft, "draft") for draft in row[2:]))
 
 
-def _checked_text(text: str) -> str:
+def _checked_text(text: object, name: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"the {name} must be a string, not {text!r:.40}")
     try:
         size = len(text.encode())
     except UnicodeEncodeError:
@@ -83,20 +87,4 @@ def _checked_text(text: str) -> str:
         raise InputError(f"the text is longer than {MAX_LINE_BYTES:,} bytes")
     if size > MAX_PLACEHOLDERS_PER_RECORD < len(find_placeholders(text)):
         raise InputError(f"the text has more than {MAX_PLACEHOLDERS_PER_RECORD:,} placeholders")
-    return text
-
-
-def _checked_terms(given: GivenTerms) -> list[Term]:
-    if isinstance(given, str):
-        raise InputError(f"a sentence's terms must be a list, such as [{given!r}]")
-    if isinstance(given, Mapping):
-        given = [Term((target,), source) for source, target in given.items()]
-    terms = list(dict.fromkeys(map(as_term, given)))
-    if len(terms) > MAX_TERMS_PER_RECORD:
-        raise InputError(f"there are more than {MAX_TERMS_PER_RECORD} terms")
-    if (
-        sum(len(target) for term in terms for target in term.targets)
-        > MAX_TERM_CHARACTERS_PER_RECORD
-    ):
-        raise InputError(f"the terms have more than {MAX_TERM_CHARACTERS_PER_RECORD:,} characters")
-    return terms
+    return str(text)

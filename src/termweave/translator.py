@@ -1,27 +1,32 @@
-"""Draft, check, repair, normalise: what the rules, the command and the API all call."""
+"""`Translator`, which the rules, the command and the API all call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Self
+from functools import cache, partial
+from pkgutil import resolve_name
+from typing import Any, Self
 
-from termweave.config.networks import Repair
-from termweave.decoding.engine import Sentence
-from termweave.decoding.passages import Passage, share_out_terms
-from termweave.errors import InputError
+from termweave.backends.base import Backend, ScoringBackend
+from termweave.config.networks import Match, Options, Repair
+from termweave.errors import InputError, TermweaveError
 from termweave.files import StrPath
+from termweave.glossary import Glossary
 from termweave.hardware import choose_device, int8_device
-from termweave.loading import AnyBundle, make_engine, open_bundle, varied
-from termweave.records import (
-    GivenTerms,
-    Record,
-    TermSpan,
-    Translation,
-    checked_records,
-    naming_record,
-)
-from termweave.terms.matching import Match
-from termweave.terms.requirements import could_join_a_placeholder
-from termweave.workers import shared_out
+from termweave.model_folder import MSLEVT, ModelFiles
+from termweave.pipeline import Pipeline, Step
+from termweave.records import Record, Segment, Translation, as_rows, checked_record
+from termweave.repairs.mslevt import MslevtRepair, no_mslevt
+from termweave.repairs.post_editor import PostEditor
+from termweave.repairs.term_search import TermSearch
+from termweave.terms.term import GivenTerms
+from termweave.terms.violations import Checker
+from termweave.workers import map_in_processes
+
+# By the `kind` of a manifest. A class is imported when it is needed, as transformers is slow to.
+BACKENDS = {
+    "leca": "termweave.backends.leca:LecaBackend",
+    "seq2seq": "termweave.backends.seq2seq:Seq2SeqBackend",
+}
 
 
 class Translator:
@@ -29,24 +34,21 @@ class Translator:
 
     def __init__(
         self,
-        bundle: AnyBundle,
-        device: str | None = None,
-        edits_all: bool = False,
-        int8: bool = False,
+        backend: Backend,
+        repair: Repair = "search",
+        mslevt: Callable[[], MslevtRepair] = no_mslevt,
+        post_editor: PostEditor | None = None,
     ) -> None:
-        """With `edits_all`, MSLevT also edits the drafts that miss no term."""
-        self.repair, self._edits_all = bundle.repair, edits_all
-        self._device = int8_device(device) if int8 else choose_device(device)
-        self.engine = make_engine(bundle, self._device)
-        if int8:
-            self.engine.use_int8()
-        self.matcher, codec = self.engine.matcher, self.engine.codec
-        self.source_lang, self.target_lang = codec.source.language, codec.target.language
+        """`mslevt` loads that repair when it is first needed."""
+        self.backend, self.mslevt, self.post_editor = backend, mslevt, post_editor
+        self.source_lang, self.target_lang = backend.source.language, backend.target.language
+        decoding = backend.decoding
+        self.options = Options(repair=repair, match=decoding.match, beam=decoding.beam)
 
     @classmethod
     def load(
         cls,
-        model: StrPath,
+        model: StrPath | ModelFiles,
         *,
         source_lang: str | None = None,
         target_lang: str | None = None,
@@ -58,87 +60,133 @@ class Translator:
     ) -> Self:
         """Open a model folder, or a Hugging Face name or folder, which needs the two languages.
 
-        What is not given stays as the model has it. `int8` is faster on a CPU, and approximate.
+        An option that is not given stays as the model has it. `int8` is faster, and approximate.
         """
-        bundle = open_bundle(model, source_lang, target_lang)
-        return cls(varied(bundle, repair, match=match, beam=beam), device, int8=int8)
+        if not isinstance(model, ModelFiles):
+            model = ModelFiles.open(model, source_lang, target_lang)
+        manifest, place = model.manifest, int8_device(device) if int8 else choose_device(device)
+        backend = resolve_name(BACKENDS[manifest.kind])(model, place, int8)
+        has_mslevt = MSLEVT in model.others
+        mslevt = cache(partial(MslevtRepair, model, backend)) if has_mslevt else no_mslevt
+        post_editor = PostEditor(backend, manifest.margin) if backend.drafts_read else None
+        translator = cls(backend, manifest.repair, mslevt, post_editor)
+        translator.options = translator.options.changed(repair=repair, match=match, beam=beam)
+        translator.pipeline()  # so that a missing or damaged MSLevT is reported now
+        return translator
+
+    @property
+    def repair(self) -> Repair:
+        return self.options.repair
 
     def translate(
-        self, sources: Sequence[str], terms: Sequence[GivenTerms] | None = None
-    ) -> list[Translation]:
-        """A translation for each source, in order. `terms` has a list or a mapping for each."""
-        self.engine.check_task(has_drafts=False, has_second_drafts=False)
-        return self._run(checked_records(sources, terms))
+        self,
+        sources: Iterable[str],
+        terms: Iterable[GivenTerms] | None = None,
+        *,
+        glossary: Glossary | None = None,
+        return_errors: bool = False,
+        **options: Any,
+    ) -> list[Any]:
+        """Return a `Translation` for each source, in order. `terms` has an entry for each.
+
+        `options` are `repair`, `match` and `beam`, for this call. A record that cannot be
+        translated raises `InputError`. With `return_errors`, the error takes its place in the list.
+        """
+        self.check_drafts(0)
+        rows = as_rows(sources=sources, terms=terms)
+        return self._run(rows, glossary, self.pipeline(**options), return_errors)
 
     def post_edit(
         self,
-        sources: Sequence[str],
-        drafts: Sequence[str],
-        terms: Sequence[GivenTerms] | None = None,
-        second_drafts: Sequence[str] | None = None,
-    ) -> list[Translation]:
+        sources: Iterable[str],
+        drafts: Iterable[str],
+        terms: Iterable[GivenTerms] | None = None,
+        second_drafts: Iterable[str] | None = None,
+        *,
+        glossary: Glossary | None = None,
+        return_errors: bool = False,
+        **options: Any,
+    ) -> list[Any]:
         """Mend the drafts that miss a term or break a placeholder, and change little else.
 
         A post-editor first makes the edits that it is sure of, in any draft.
         """
-        self.engine.check_task(has_drafts=True, has_second_drafts=second_drafts is not None)
-        records = checked_records(sources, terms, drafts, second_drafts)
-        improved = self.engine.improve(records)
-        mended = self._run([r._replace(draft=d) for r, d in zip(records, improved, strict=True)])
-        return list(map(_against_draft, mended, drafts, improved))
+        seconds = {} if second_drafts is None else {"second_drafts": second_drafts}
+        self.check_drafts(1 + len(seconds))
+        rows = as_rows(sources=sources, terms=terms, drafts=drafts, **seconds)
+        return self._run(rows, glossary, self.pipeline(**options), return_errors)
 
-    def _run(self, records: list[Record]) -> list[Translation]:
-        if self.engine.gains_from_processes and self._device.type == "cpu":
-            return shared_out(self._run_here, records)
-        return self._run_here(records)
+    def check_drafts(self, count: int) -> None:
+        """Refuse a call that gives the model another number of drafts than it reads."""
+        read = self.backend.drafts_read
+        if read and not count:
+            raise TermweaveError("this model is a post-editor, and needs drafts: use post-edit")
+        if count < read:
+            raise TermweaveError("this post-editor needs a second draft of each sentence")
+        if count > max(read, 1):
+            raise TermweaveError("this model was not trained to read a second draft")
 
-    def _run_here(self, records: list[Record]) -> list[Translation]:
-        passages = []
-        for number, record in enumerate(records, 1):
-            with naming_record(number):
-                passages.append(Passage(record, self.engine))
-        share_out_terms(passages, self.engine)
-        self.engine.draft([s for passage in passages for s in passage.untranslated()])
-        for passage in passages:
-            passage.close_draft()
-        self._repair([s for passage in passages for s in passage.open_sentences()])
-        # What is right in a sentence may, rarely, go wrong beside its neighbours.
-        broken = [passage for passage in passages if self._faults(passage)]
-        retried = [s for passage in broken for s in passage.open_sentences()]
-        self.engine.search(retried, with_terms=self.repair != "none", strict=True)
-        return [self._verified(passage, number) for number, passage in enumerate(passages, 1)]
+    def pipeline(self, edits_all: bool = False, **changes: Any) -> Pipeline:
+        """Compose the steps for these options. With `edits_all`, MSLevT edits every sentence."""
+        options, backend = self.options.changed(**changes), self.backend
+        rules = options.match, backend.target.finds_placeholders, options.repair != "none"
+        checker = Checker(self.source_lang, self.target_lang, *rules)
+        if not isinstance(backend, ScoringBackend):
+            return Pipeline(backend, checker, options.beam, [], None)
+        search = TermSearch(backend, options.beam)
+        steps = [Step(search)]
+        if options.repair == "mslevt":
+            # MSLevT cannot add a placeholder, and would stray from somebody else's draft.
+            steps[:0] = [
+                Step(search, lambda s: _is_ours(s) and _breaks_placeholder(s), with_terms=False),
+                Step(self.mslevt(), lambda s: _is_ours(s) and (edits_all or bool(s.violations))),
+            ]
+        last_resort = Step(replace(search, strict=True), lambda s: s.stage != "empty")
+        return Pipeline(backend, checker, options.beam, steps, last_resort)
 
-    def _repair(self, sentences: list[Sentence]) -> None:
-        engine = self.engine
-        if self.repair == "none":
-            engine.mend_placeholders(sentences)
-            return
-        if self.repair == "mslevt":
-            # Somebody else's draft is left to the search, which keeps to it.
-            own = [sentence for sentence in sentences if sentence.given_draft is None]
-            engine.mend_placeholders(own)
-            engine.edit([s for s in own if self._edits_all or not engine.is_right(s)])
-        engine.search([s for s in sentences if not engine.is_right(s)])
-
-    def _faults(self, passage: Passage) -> list[str]:
-        source, terms = passage.record[:2]
-        return self.engine.requirements.faults(source, passage.text(), terms, self.repair != "none")
-
-    def _verified(self, passage: Passage, number: int) -> Translation:
-        text, terms = passage.text(), passage.record.terms
-        # Where a term and the placeholders cannot both be right, the term wins.
-        excused = any(map(could_join_a_placeholder, terms)) and (
-            self.repair == "none" or not self.matcher.missing(terms, text)
+    def _run(
+        self, rows: list[Any], glossary: Glossary | None, pipeline: Pipeline, return_errors: bool
+    ) -> list[Any]:
+        records: dict[int, Record] = {}
+        results: dict[int, Translation | InputError] = {}
+        for index, row in enumerate(rows):
+            try:
+                records[index] = checked_record(row, glossary)
+            except InputError as error:
+                if not return_errors:
+                    raise InputError(error.cause, line=index + 1) from None
+                results[index] = error
+        work, items = partial(self._run_share, pipeline), list(records.items())
+        results.update(
+            map_in_processes(work, items) if self.backend.prefers_processes else work(items)
         )
-        if not excused and (faults := self._faults(passage)):
-            raise InputError(f"no valid translation was found: {faults[0]}", line=number)
-        wordings = [self.engine.wording(term, text) for term in terms]
-        spans = tuple(TermSpan(wording, self.matcher.find(wording, text)) for wording in wordings)
-        return Translation(text, spans, passage.stage(), passage.draft)
+        for index, result in sorted(results.items()):
+            if isinstance(result, InputError):
+                results[index] = numbered = type(result)(result.cause, line=index + 1)
+                if not return_errors:
+                    raise numbered
+        return [results[index] for index in range(len(rows))]
+
+    def _run_share(
+        self, pipeline: Pipeline, items: list[tuple[int, Record]]
+    ) -> list[tuple[int, Translation | InputError]]:
+        records = dict(items)
+        if not self.post_editor:
+            return list(pipeline.run(records).items())
+        checker = replace(pipeline.checker, checks_terms=True)
+        edited = self.post_editor(list(records.values()), checker, pipeline.beam)
+        drafts = dict(zip(records, edited, strict=True))
+        results = pipeline.run({i: own._replace(draft=drafts[i]) for i, own in records.items()})
+        for index, result in results.items():
+            if isinstance(result, Translation) and drafts[index] != records[index].draft:
+                stage = "edit" if result.stage == "draft" else result.stage
+                results[index] = replace(result, stage=stage, draft=records[index].draft or "")
+        return list(results.items())
 
 
-def _against_draft(translation: Translation, draft: str, improved: str) -> Translation:
-    if improved == draft:
-        return translation
-    stage = "edit" if translation.stage == "draft" else translation.stage
-    return replace(translation, stage=stage, draft=draft)
+def _is_ours(segment: Segment) -> bool:
+    return segment.stage != "empty" and not segment.from_draft
+
+
+def _breaks_placeholder(segment: Segment) -> bool:
+    return any(violation.kind == "placeholder" for violation in segment.violations)

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from termweave import __version__
 from termweave.cli import main
 
 CATALOGUE = """msgid ""
@@ -80,3 +81,33 @@ def test_help_and_check_never_import_torch(folder, arguments):
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.stdout
     assert "torch" not in result.stderr
+
+
+@pytest.mark.parametrize("glossary", [[], ["--glossary", "g.csv"]])
+@pytest.mark.parametrize(
+    "terms", [["鰯"], [["鰯", "鯖"]], {"sardine": "鰯"}, [{"term": "鰯", "span": [0, 1]}]]
+)
+def test_the_terms_of_json_lines_are_checked(folder, capsys, terms, glossary):
+    records = ({"source": "A sardine", "translation": text, "terms": terms} for text in "鰯魚")
+    (folder / "out.jsonl").write_text("\n".join(map(json.dumps, records)))
+    assert main(["check", "out.jsonl", *glossary]) == 1
+    (line,) = capsys.readouterr().out.splitlines()
+    assert line.startswith("out.jsonl:2: missing term 鰯")
+
+
+def test_a_new_glossary_outranks_the_one_that_a_file_was_translated_with(folder):
+    term = {"term": "文書", "span": [0, 2], "source": "file", "glossary": True}
+    record = {"source": "A file", "translation": "文書", "terms": [term]}
+    (folder / "out.jsonl").write_text(json.dumps(record))
+    assert main(["check", "out.jsonl"]) == 0
+    assert main(["check", "out.jsonl", "--glossary", "g.csv"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"), [(["--version"], f"termweave {__version__}"), (["run", "-h"], "--dag")]
+)
+def test_the_version_and_our_own_short_help(capsys, arguments, text):
+    with pytest.raises(SystemExit) as ended:
+        main(arguments)
+    printed = capsys.readouterr().out
+    assert ended.value.code == 0 and text in printed and printed.count("\n") < 25

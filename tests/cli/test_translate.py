@@ -153,3 +153,10 @@ def test_a_slow_pipe_is_answered_line_by_line_and_ends_quietly(model_folder, end
             os.write(process.stdin.fileno(), b"One more.\n")
         assert process.wait() == status
         assert process.stderr.read() == b""
+
+
+def test_a_record_without_a_valid_translation_is_named_and_the_others_are_kept(run, capsys, caplog):
+    rows = "Send the key of %s.\t合鍵\nMove %s to %d.\t%d of %s\nOpen the key of %s.\t合鍵\n"
+    assert run("translate in.tsv", in_tsv=rows) == 1
+    assert capsys.readouterr().out == "%sの合鍵を送ります。\n\n%sの合鍵を開きます。\n"
+    assert "in.tsv:2: no valid translation" in caplog.text

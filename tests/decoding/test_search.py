@@ -3,22 +3,24 @@
 from itertools import product
 from random import Random
 
-import numpy as np
 import pytest
 import torch
 
 from termweave.config.text import TextSettings
-from termweave.decoding.automaton import TermAutomaton
+from termweave.decoding.automaton import Automaton, Speller, TermConstraint
 from termweave.decoding.beam import BeamSearch, Lengths
-from termweave.decoding.offers import likeliest
-from termweave.decoding.patterns import Demand, PatternMaker
-from termweave.decoding.rules import Ensemble
+from termweave.decoding.constraints import Ensemble
+from termweave.decoding.patterns import AVOIDED, Pattern, Position, Requirement, Trie
 from termweave.decoding.scoring import Scoring
-from termweave.decoding.well_formed import WellFormed
-from termweave.terms.matching import Matcher, Term
+from termweave.decoding.topk import topk
+from termweave.decoding.well_formed import Utf8Tables, WellFormed
+from termweave.models.tensors import NextToken
+from termweave.terms.matching import Matcher
+from termweave.terms.term import Term
+from termweave.terms.violations import Checker
 from termweave.text.codec import Codec
-from termweave.text.subwords import Vocabulary
-from termweave.text.tokens import BOS, EOS, FIRST_BYTE, FIRST_PIECE
+from termweave.text.subwords import BaseVocabulary, Vocabulary
+from termweave.text.tokens import BOS, EOS, FIRST_BYTE, FIRST_PIECE, FIXED_SPELLINGS
 
 
 @pytest.fixture(scope="module")
@@ -26,13 +28,15 @@ def vocabulary(toy_data):
     return Vocabulary.load(toy_data.subwords)
 
 
-def tools(vocabulary, language, match="word"):
-    codec, matcher = Codec(vocabulary, "en", language, TextSettings()), Matcher(language, match)
-    return codec, matcher, PatternMaker(codec, matcher)
+def speller_of(vocabulary):
+    return Speller(Codec(vocabulary, "en", "ja", TextSettings()))
 
 
-def demand(patterns, terms):
-    return Demand([list(patterns.for_term(Term((term,)))) for term in terms])
+def search(table, spellings, constraints, lengths, beam, scoring):
+    well_formed = WellFormed(Utf8Tables(spellings), [[]])
+    return BeamSearch(Bigrams(table), well_formed, constraints, [lengths], beam, scoring).run()[0][
+        0
+    ]
 
 
 def tokens_of(vocabulary, *texts):
@@ -45,8 +49,8 @@ class Bigrams:
     def __init__(self, table):
         self.table = table
 
-    def step(self, tokens, parents):
-        return self.table[tokens]
+    def step(self, tokens, parents, suggested):
+        return NextToken(self.table[tokens], self.table[tokens].gather(2, suggested))
 
     def select(self, rows):
         pass
@@ -61,7 +65,6 @@ def random_bigrams(vocabulary, tokens, seed):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_wide_beam_finds_what_brute_force_finds(vocabulary, seed):
-    codec, matcher, patterns = tools(vocabulary, "ja")
     alphabet = tokens_of(vocabulary, "リ", "ス", "ト", "リスト")
     table, rng = random_bigrams(vocabulary, [*alphabet, EOS], seed), Random(seed)
     terms = ["".join(rng.choices("リスト", k=2)) for _ in range(2)]
@@ -70,47 +73,62 @@ def test_a_wide_beam_finds_what_brute_force_finds(vocabulary, seed):
         sum(logs[a, b] for a, b in zip((BOS, *tokens), (*tokens, EOS), strict=True))
         for length in range(1, 7)
         for tokens in product(alphabet, repeat=length)
-        if all(matcher.find(term, codec.decode(tokens)) for term in terms)
+        if all(term in vocabulary.decode(tokens) for term in terms)
     )
-    rules = [TermAutomaton(patterns.alphabet, [demand(patterns, terms)])]
-    ((found, *_),) = BeamSearch(
-        Bigrams(table), WellFormed(len(vocabulary), [[]]), rules, [Lengths(0, 7)], 80, Scoring()
-    ).run()
+    automaton = Automaton(speller_of(vocabulary), [Requirement([Pattern(t)]) for t in terms], [])
+    constraints = [TermConstraint([automaton])]
+    found = search(table, vocabulary.spellings, constraints, Lengths(0, 7), 80, Scoring())
     assert found.score == pytest.approx(best)
 
 
+def matches(trie, text, rng):
+    """The groups that the trie finds in the text, which is cut at random bytes."""
+    rest, position, found = f"{text}\n".encode(), Position(), []
+    while rest:
+        size = rng.randint(1, 4)
+        position, matched = trie.read(position, rest[:size])
+        rest, found = rest[size:], found + matched
+    return found
+
+
 @pytest.mark.parametrize("match", ["word", "substring", "wat"])
-def test_the_automaton_agrees_with_a_plain_search_however_text_is_cut(vocabulary, match):
-    _, matcher, patterns = tools(vocabulary, "en", match)
-    alphabet = tokens_of(vocabulary, "o", "O", "f", " ", " of", "の")
-    alphabet += [FIRST_BYTE + ord("o"), FIRST_BYTE + ord("-")]
-    rng = Random(match)
-    outputs = [
-        [
-            *tokens_of(vocabulary, " "),
-            *rng.choices(alphabet[2:], k=1),
-            *rng.choices(alphabet, k=9),
-            EOS,
-        ]
-        for _ in range(400)
-    ]
-    terms = [
-        ["".join(rng.choices("oofの-", k=rng.randint(1, 3))) for _ in range(3)] for _ in outputs
-    ]
-    automaton = TermAutomaton(patterns.alphabet, [demand(patterns, own) for own in terms])
-    first = np.zeros((len(outputs), 1), dtype=int)
-    for column in np.array(outputs).T:
-        automaton.advance(column[:, None, None], np.zeros((len(outputs), 1, 1)))
-        automaton.choose(first, first)
-    expected = [
-        sum(not matcher.find(term, vocabulary.decode(output)) for term in own)
-        for output, own in zip(outputs, terms, strict=True)
-    ]
-    exact = [" O" not in vocabulary.decode(output)[:12] or match == "wat" for output in outputs]
-    missing = automaton.state["missing"][:, 0]
-    assert len(set(expected)) > 2
-    assert (missing >= expected).all()
-    assert (missing == expected)[exact].all()
+def test_the_automaton_agrees_with_the_matcher_wherever_text_is_cut(match):
+    rng, matcher, counts = Random(match), Matcher("en", match), set()
+    for _ in range(500):
+        terms = ["".join(rng.choices("oofの-é𩸽", k=rng.randint(1, 3))) for _ in range(3)]
+        text = "-" + "".join(rng.choices("ooOfの- é𩸽", k=14))
+        wanted = [Requirement([Pattern(term, matcher.needs_boundaries)]) for term in terms]
+        found = set(matches(Trie(wanted, [], matcher.ignores_case), text, rng))
+        assert found == {number for number, term in enumerate(terms) if matcher.find(term, text)}
+        counts.add(len(found))
+    assert len(counts) > 2
+
+
+def test_the_automaton_excuses_a_forbidden_wording_only_where_the_checker_does():
+    rng, checker, excused = Random(0), Checker("en", "ja", "substring"), 0
+    for _ in range(2000):
+        target, banned, text = (
+            "".join(rng.choices("サー", k=k)) for k in (3, rng.randint(1, 2), 5)
+        )
+        trie = Trie([Requirement([Pattern(target)])], [Pattern(banned)], False)
+        violations = checker.violations("", text, [Term(target, None, banned, optional=True)])
+        assert (AVOIDED in matches(trie, text, rng)) == bool(violations), (target, banned, text)
+        excused += banned in text and not violations
+    assert excused > 100
+
+
+def test_pieces_that_hold_half_a_character_spell_a_term():
+    vocabulary, halves = (
+        BaseVocabulary(),
+        ["鰯鯖".encode()[a:b] for a, b in ((0, 2), (2, 4), (4, 6))],
+    )
+    vocabulary.spellings = [*FIXED_SPELLINGS, *halves]
+    vocabulary.encode_word = lambda word: [FIRST_BYTE + byte for byte in word.encode()]
+    table = random_bigrams(vocabulary, [EOS, *range(FIRST_PIECE, len(vocabulary))], 0)
+    automaton = Automaton(speller_of(vocabulary), [Requirement([Pattern("鰯鯖")])], [])
+    constraints = [TermConstraint([automaton])]
+    found = search(table, vocabulary.spellings, constraints, Lengths(0, 9), 5, Scoring())
+    assert [vocabulary.spellings[token] for token in found.tokens] == halves
 
 
 def test_a_model_that_loves_stray_bytes_still_writes_clean_text(vocabulary):
@@ -120,9 +138,7 @@ def test_a_model_that_loves_stray_bytes_still_writes_clean_text(vocabulary):
     ]
     for seed in range(5):
         table = random_bigrams(vocabulary, [token for token in nasty if token != EOS], seed)
-        ((found, *_),) = BeamSearch(
-            Bigrams(table), WellFormed(len(vocabulary), [[]]), [], [Lengths(0, 20)], 3, Scoring(1)
-        ).run()
+        found = search(table, vocabulary.spellings, [], Lengths(0, 20), 3, Scoring(1))
         text = b"".join(vocabulary.spellings[token] for token in found.tokens).decode()
         assert min(found.tokens) >= FIRST_BYTE
         assert len(text.splitlines()) == 1 and "\0" not in text
@@ -130,14 +146,15 @@ def test_a_model_that_loves_stray_bytes_still_writes_clean_text(vocabulary):
 
 def test_an_ensemble_averages_probabilities():
     members = [Bigrams(torch.tensor([[0.2, 0.8]])), Bigrams(torch.tensor([[0.6, 0.4]]))]
-    mean = Ensemble(members).step(torch.tensor([[0]]), torch.tensor([[0]]))
-    assert mean.flatten().tolist() == pytest.approx([0.4, 0.6])
+    mean = Ensemble(members).step(torch.tensor([[0]]), torch.tensor([[0]]), torch.tensor([[[1]]]))
+    assert mean.probs.flatten().tolist() == pytest.approx([0.4, 0.6])
+    assert mean.suggested.item() == pytest.approx(0.6)
 
 
 def test_top_tokens_by_groups_are_the_top_tokens():
     probabilities = torch.rand(7, 3, 4013, generator=torch.Generator().manual_seed(0))
     probabilities[0, 0, -2:] = torch.tensor([2, 3])
-    assert torch.equal(likeliest(probabilities, 6)[1], probabilities.topk(6).indices)
+    assert torch.equal(topk(probabilities, 6)[1], probabilities.topk(6).indices)
 
 
 @pytest.mark.parametrize(("reward", "repeat_cost", "length"), [(0, 0, 1), (1, 0, 8), (1, 5, 3)])
@@ -146,6 +163,6 @@ def test_a_reward_lengthens_up_to_the_expected_length_but_not_by_loops(
 ):
     table = torch.zeros(len(vocabulary), len(vocabulary))
     table[:, [FIRST_PIECE, EOS]] = 0.5
-    scoring, well_formed = Scoring(0, reward, repeat_cost), WellFormed(len(vocabulary), [[]])
-    ((found, *_),) = BeamSearch(Bigrams(table), well_formed, [], [Lengths(9, 30)], 2, scoring).run()
+    scoring = Scoring(0, reward, repeat_cost)
+    found = search(table, vocabulary.spellings, [], Lengths(9, 30), 2, scoring)
     assert found.tokens == [FIRST_PIECE] * length

@@ -10,7 +10,7 @@ from termweave.formats.catalogues import catalogue_reader
 from termweave.formats.memories import read_memory
 from termweave.formats.records import line_format, parse_records
 from termweave.formats.term_lists import read_term_list
-from termweave.terms.glossary import Glossary
+from termweave.glossary import Glossary
 
 DAMAGE = [
     b"",

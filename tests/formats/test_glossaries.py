@@ -2,10 +2,11 @@ import openpyxl
 import pytest
 
 from termweave.errors import InputError
-from termweave.terms.glossary import Glossary, Hit
+from termweave.glossary import Glossary
+from termweave.terms.term import Term
 
 SENTENCE = "Put the file in a folder."
-EXPECTED = [Hit("file", ("ファイル",), ()), Hit("folder", ("フォルダー",), ())]
+EXPECTED = [Term(("ファイル",), "file", ()), Term(("フォルダー",), "folder", ())]
 
 
 def load(tmp_path, name, text, target_lang="ja"):
@@ -32,7 +33,7 @@ def load(tmp_path, name, text, target_lang="ja"):
 )
 @pytest.mark.parametrize("name", ["g.csv", "用語 集.TSV"])
 def test_a_table_as_people_save_it(tmp_path, name, text):
-    assert load(tmp_path, name, text).hits(SENTENCE) == EXPECTED
+    assert load(tmp_path, name, text).terms(SENTENCE) == EXPECTED
 
 
 def test_a_workbook_with_a_cover_and_two_sheets(tmp_path):
@@ -44,7 +45,7 @@ def test_a_workbook_with_a_cover_and_two_sheets(tmp_path):
             sheet.append(cells)
     book.save(tmp_path / "g.xlsx")
     glossary = Glossary.load(tmp_path / "g.xlsx", "en", "ja")
-    assert glossary.hits(f"{SENTENCE} 404") == [*EXPECTED, Hit("404", ("404",), ())]
+    assert glossary.terms(f"{SENTENCE} 404") == [*EXPECTED, Term(("404",), "404", ())]
 
 
 @pytest.mark.parametrize(
@@ -56,9 +57,9 @@ def test_a_workbook_with_a_cover_and_two_sheets(tmp_path):
     ],
 )
 def test_several_targets_forbidden_ones_and_do_not_translate(tmp_path, text):
-    assert load(tmp_path, "g.csv", text).hits("A Git file") == [
-        Hit("Git", ("Git",), ()),
-        Hit("file", ("ファイル", "文書"), ("書類",)),
+    assert load(tmp_path, "g.csv", text).terms("A Git file") == [
+        Term(("Git",), "Git", ()),
+        Term(("ファイル", "文書"), "file", ("書類",)),
     ]
 
 
@@ -89,8 +90,8 @@ def test_tbx(tmp_path, root, entry, section, group, status):
     english = language("en-GB", preferred="file", admitted="data\n  set")
     japanese = language("ja", deprecated="書類", admitted="文書", preferred="ファイル")
     text = f"<{root}><text><body><{entry}>{english}{japanese}</{entry}></body></text></{root}>"
-    hits = load(tmp_path, "g.tbx", text).hits("A data set")
-    assert hits == [Hit("data set", ("ファイル", "文書"), ("書類",))]
+    terms = load(tmp_path, "g.tbx", text).terms("A data set")
+    assert terms == [Term(("ファイル", "文書"), "data set", ("書類",))]
     with pytest.raises(InputError, match="needs en and de, but has en, ja"):
         load(tmp_path, "g.tbx", text, "de")
 

@@ -4,7 +4,7 @@ import pytest
 
 from termweave.errors import InputError
 from termweave.formats.records import parse_records
-from termweave.terms.matching import Term
+from termweave.terms.term import Term
 
 
 def parse(format_name, *lines):
@@ -46,7 +46,7 @@ def test_json_lines(record, terms):
         ('["a"]', "one JSON object"),
         ('{"text": "a"}', 'a string under "source"'),
         ('{"source": "\\ud800"}', "not valid Unicode"),
-        ('{"source": "a", "terms": "b"}', "must be a list"),
+        ('{"source": "a", "terms": "b"}', "must be a list or a mapping"),
         ('{"source": "a", "terms": [1]}', "must be a string"),
         ('{"source": "a", "terms": ["b\\nc"]}', "line break"),
         ('{"source": "a", "term": ["b"]}', 'not "term"'),

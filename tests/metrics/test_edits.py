@@ -8,7 +8,7 @@ from termweave import InputError
 from termweave.files import write_lines
 from termweave.formats.edit_labels import read_labels
 from termweave.metrics.edits import EditContext, align, broken, kind_of, mended
-from termweave.text.proposals import Edit, Proposal, apply_edits, edits_between
+from termweave.terms.proposals import Edit, Proposal, apply_edits, edits_between
 
 
 def edits(draft, edited):

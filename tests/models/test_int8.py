@@ -25,24 +25,26 @@ def test_the_largest_values_do_not_overflow_and_zeros_stay():
 
 
 @pytest.mark.parametrize("has_bf16", [False, True])
-def test_the_command_translates_as_well_with_every_layer_rounded(
+def test_the_command_translates_as_fp32_does_with_every_layer_rounded(
     model_folder, toy, tmp_path, monkeypatch, has_bf16
 ):
-    monkeypatch.setattr("termweave.hardware.has_fast_bfloat16", lambda device: has_bf16)
     monkeypatch.setattr("termweave.models.network.SMALLEST_MATRIX", 0)
     pairs, source, output = toy.pairs(60, "int8"), tmp_path / "in.tsv", tmp_path / "out.txt"
     source.write_text("".join("\t".join([text, *terms]) + "\n" for text, _, terms in pairs))
-    right = []
-    for options in (["--device", "cpu"], ["--int8"]):
-        arguments = ["translate", source, "--model", model_folder, "-o", output, *options]
+
+    def translate(option, in_bf16):
+        monkeypatch.setattr("termweave.hardware.has_fast_bfloat16", lambda device: in_bf16)
+        arguments = ["translate", source, "--model", model_folder, "-o", output, option]
         assert main(list(map(str, arguments))) == 0
-        lines = output.read_text().splitlines()
-        right.append(sum(line == pair[1] for line, pair in zip(lines, pairs, strict=True)))
-    assert right[1] >= max(right[0] - 2, 45)
+        return output.read_text().splitlines()
+
+    in_fp32, rounded = translate("--device=cpu", False), translate("--int8", has_bf16)
+    assert sum(map(str.__eq__, rounded, in_fp32)) >= 57
+    assert sum(line == pair[1] for line, pair in zip(rounded, pairs, strict=True)) >= 45
 
 
 def test_int8_rounds_and_only_on_the_cpu(model_folder):
-    (model,) = Translator.load(model_folder, int8=True).engine.models
+    (model,) = Translator.load(model_folder, int8=True).backend.models
     states = model.table[:5].detach()
     assert 0 < (model.logits(states) - states @ model.table.T).abs().max() < 0.1
     with pytest.raises(TermweaveError, match="on the CPU only"):

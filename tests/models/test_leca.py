@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 import torch
 
@@ -20,11 +18,11 @@ def model(toy):
     return model.double().eval()
 
 
-def test_it_learns_to_copy_terms_it_never_saw(toy, leca_bundle):
+def test_it_learns_to_copy_terms_it_never_saw(toy, leca_files):
     seen = {terms[0] for _, _, terms in toy.pairs(2000, "train")}
     pairs = [p for p in toy.pairs(150, "test") if "someone" in p[0] and p[2][0] not in seen]
     sources, references, terms = zip(*pairs, strict=True)
-    translations = Translator(replace(leca_bundle, repair="none")).translate(sources, terms)
+    translations = Translator.load(leca_files, repair="none").translate(sources, terms)
     right = sum(t.text == reference for t, reference in zip(translations, references, strict=True))
     assert len(pairs) > 40 and right >= 0.9 * len(pairs)
 
@@ -36,7 +34,7 @@ def test_cached_decoding_equals_uncached_while_hypotheses_are_reordered_and_leav
     prefixes = [[[] for _ in range(beam)] for _ in inputs]
     tokens, parents = torch.full((3, beam), BOS), torch.zeros(3, beam, dtype=torch.long)
     for step in range(40):  # past the cache's first capacity
-        cached = stepper.step(tokens, parents)
+        cached = stepper.step(tokens, parents, tokens[..., None]).probs
         examples = [LecaExample(i, p) for i, row in zip(inputs, prefixes, strict=True) for p in row]
         torch.testing.assert_close(cached.flatten(0, 1), model.probabilities(examples)[:, -1])
         if step == 5:
@@ -70,11 +68,11 @@ def test_the_loss_is_that_of_the_full_mixture(model):
 
 
 @pytest.mark.parametrize("repair", ["none", "search", "mslevt"])
-def test_a_result_does_not_depend_on_its_batch(repair, toy, bundle):
-    translator = Translator(replace(bundle, repair=repair), device="cpu")
-    translator.engine.models[0].double()
+def test_a_result_does_not_depend_on_its_batch(repair, toy, model_files):
+    translator = Translator.load(model_files, repair=repair, device="cpu")
+    translator.backend.models[0].double()
     if repair == "mslevt":
-        translator.engine.refiner.model.double()
+        translator.mslevt().refiner.model.double()
     sources = [source for source, _, _ in toy.pairs(5, "batch")] + [
         "Open.",
         "Find it. Send the key.",

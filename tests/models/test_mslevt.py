@@ -4,15 +4,16 @@ import pytest
 
 from termweave import Translator
 from termweave.config.networks import MslevtSettings, MslevtTraining
-from termweave.decoding.engine import Sentence
+from termweave.model_folder import MSLEVT
 from termweave.models.edits import common_subsequence
+from termweave.records import Segment
 from termweave.stages.mslevt import MslevtDataset, train_mslevt
-from termweave.terms.matching import Term
+from termweave.terms.term import Term
 
 
-def share_repaired(toy, bundle):
+def share_repaired(toy, model_files):
     """Of drafts that have the other word for a noun, those that come out as the reference."""
-    engine = Translator(replace(bundle, repair="mslevt")).engine
+    translator = Translator.load(model_files)
     sentences, references = [], []
     for source, reference, (owner, thing) in toy.pairs(120, "repair"):
         if " of the " in source:
@@ -20,25 +21,25 @@ def share_repaired(toy, bundle):
                 w for words in toy.nouns.values() if thing in words for w in words if w != thing
             )
             draft = reference.replace(thing, other)
-            terms = [Term((thing,)), Term((owner,))]
-            sentences.append(Sentence(source, terms, draft, engine.codec.encode_target(draft)))
+            sentences.append(Segment(source, (Term(thing), Term(owner)), draft))
             references.append(reference)
-    engine.edit(sentences)
+    sentences = translator.mslevt()(sentences, translator.pipeline().checker)
     return sum(s.text == r for s, r in zip(sentences, references, strict=True)) / len(references)
 
 
-def test_it_learns_to_repair_a_draft(toy, bundle):
-    assert share_repaired(toy, bundle) >= 0.8
+def test_it_learns_to_repair_a_draft(toy, model_files):
+    assert share_repaired(toy, model_files) >= 0.8
 
 
 def test_the_published_model_learns_from_scratch_to_write_around_the_terms(
-    toy, bundle, distilled, tmp_path
+    toy, toy_data, model_files, distilled, tmp_path
 ):
     training = MslevtTraining(updates=150, batch_tokens=400, warmup=20, learning_rate=0.01)
     settings = MslevtSettings(shape=toy.shape, start="terms", training=training)
-    inputs = *distilled, bundle.leca[0], bundle.subwords
+    inputs = *distilled, model_files.weights[0], toy_data.subwords
     train_mslevt(*inputs, settings, "dist-then-org", tmp_path / "model", tmp_path)
-    assert share_repaired(toy, replace(bundle, mslevt=tmp_path / "model")) >= 0.7
+    others = model_files.others | {MSLEVT: tmp_path / "model"}
+    assert share_repaired(toy, replace(model_files, others=others)) >= 0.7
 
 
 def test_mixing_keeps_both_kinds_of_target(distilled):

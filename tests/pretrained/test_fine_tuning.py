@@ -11,7 +11,7 @@ from termweave import InputError, TermweaveError, Translator
 from termweave.cli import main
 from termweave.config.pretrained import AdapterTuning, FineTuning
 from termweave.files import read_lines, write_lines
-from termweave.pretrained.folder import Base, Description, PretrainedBundle
+from termweave.model_folder import Base, ModelFiles, Seq2SeqManifest
 from termweave.stages.fine_tune import fine_tune
 
 TRAINING = {"updates": 200, "batch_tokens": 500, "dropout": 0, "schedule": "linear", "warmup": 10}
@@ -29,14 +29,14 @@ def without_verb(pairs):
 
 
 def trained(base, reads, rows, settings, folder, **changes):
-    description = Description(
+    manifest = Seq2SeqManifest(
         source_lang="en", target_lang="de", base=Base(name=str(base)), reads=reads, **changes
     )
     files = [folder / f"column-{number}" for number in range(len(rows[0]))]
     for path, column in zip(files, zip(*rows, strict=True), strict=True):
         write_lines(path, column)
-    fine_tune(description, files, files, settings, 0, folder / "weights", folder / "work")
-    PretrainedBundle(description, [folder / "weights"]).export(folder / "model")
+    fine_tune(manifest, files, files, settings, 0, folder / "weights", folder / "work")
+    ModelFiles(manifest, [folder / "weights"]).export(folder / "model")
     return folder / "model"
 
 
@@ -81,9 +81,9 @@ def test_required_terms_apply_after_the_edits(editor):
 
 
 def test_no_edit_beats_a_vast_margin(editor, tmp_path):
-    bundle = PretrainedBundle.from_folder(editor)
-    careful = bundle.description.model_copy(update={"margin": 1000})
-    translator = Translator(PretrainedBundle(careful, bundle.weights * 2))
+    model_files = ModelFiles.open(editor, None, None)
+    careful = model_files.manifest.model_copy(update={"margin": 1000})
+    translator = Translator.load(ModelFiles(careful, model_files.weights * 2))
     (kept,) = translator.post_edit(["The dog sees the tree."], ["Der Hund mag die Baum."])
     assert kept.text == "Der Hund mag die Baum."
 

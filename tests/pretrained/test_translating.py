@@ -7,11 +7,8 @@ from random import Random
 import pytest
 
 from termweave import InputError, TermweaveError, Translator
-from termweave.pretrained.engine import with_targets
 from termweave.pretrained.prompts import _code
-from termweave.terms.matching import Term
 from termweave.text.placeholders import placeholder_faults
-from termweave.text.words import WordSplitter
 
 UNSURE = ["The dog.", "The the tree table garden likes.", "mail sees dog and dog finds the 23"]
 
@@ -19,14 +16,14 @@ UNSURE = ["The dog.", "The the tree table garden likes.", "mail sees dog and dog
 def test_the_free_search_gives_what_generate_gives(each_family, toy_pairs):
     sources, references = zip(*toy_pairs(12, "test"), strict=True)
     translator = each_family.translator(repair="none", beam=3)
-    translator.engine.models[0].double()
+    translator.backend.models[0].double()
     texts = [translation.text for translation in translator.translate([*sources, *UNSURE])]
     assert texts == each_family.generate([*sources, *UNSURE], beam=3)
     assert sum(map(str.__eq__, texts, references)) >= 6
 
 
 def test_no_kernel_comes_from_the_hub(family):
-    assert not family("t5").translator().engine.models[0].model.use_kernels
+    assert not family("t5").translator().backend.models[0].model.use_kernels
 
 
 def test_any_term_reaches_the_output_exactly(each_family):
@@ -36,7 +33,9 @@ def test_any_term_reaches_the_output_exactly(each_family):
     translator = each_family.translator()
     translations = translator.translate(["The dog sees the tree."] * len(terms), terms)
     for wanted, translation in zip(terms, translations, strict=True):
-        assert all(translator.matcher.find(term, translation.text) for term in wanted)
+        assert all(
+            translator.pipeline().checker.matcher.find(term, translation.text) for term in wanted
+        )
         assert len(translation.text.splitlines()) == 1
 
 
@@ -55,7 +54,7 @@ def test_a_placeholder_goes_where_the_model_puts_its_stand_in(family):
 
 def test_a_result_does_not_depend_on_its_batch(family):
     translator = family("m2m100").translator()
-    translator.engine.models[0].double()
+    translator.backend.models[0].double()
     sources = [*UNSURE, "", "The %s sees the dog. The tree likes the mail."]
     terms = [["Köter"], [], ["Eiche", "Zaun"], [], ["Kater"]]
     alone = [translator.translate([s], [t])[0] for s, t in zip(sources, terms, strict=True)]
@@ -66,11 +65,6 @@ def test_the_source_side_of_a_term_places_it(family):
     translator, source = family("marian").translator(), "The dog sees the tree."
     first, second = translator.translate([source] * 2, [{"dog": "25"}, {"Tree": "26"}])
     assert (first.text, second.text) == ("Der 25 sieht den Baum.", "Der Hund sieht den 26.")
-    terms = [Term(("A",), "file"), Term(("B",), "file list"), Term(("C",))]
-    assert (
-        with_targets("File list, profile, {file} file", terms, WordSplitter("en"))
-        == "B, profile, {file} A"
-    )
 
 
 def test_post_editing_keeps_to_a_draft(family):

@@ -1,10 +1,10 @@
 import pytest
 
 from termweave.formats.concepts import Concept
-from termweave.terms.glossary import Glossary
-from termweave.terms.glossary_check import term_faults
-from termweave.terms.glossary_wording import tidy
-from termweave.terms.matching import Matcher
+from termweave.glossary import Glossary
+from termweave.terms.term import Term
+from termweave.terms.violations import Checker
+from termweave.terms.wording import tidy
 
 
 def found(entries, sentence, language="en"):
@@ -55,7 +55,7 @@ def test_japanese_matching_follows_mecab():
 def test_a_term_knows_its_wording_in_the_source():
     glossary = Glossary([Concept(1, ["Webhook"], untranslated=True)], "en")
     (term,) = glossary.terms("Two webhooks")
-    assert (term.source, term.targets) == ("webhooks", ("Webhook", "webhooks"))
+    assert (term.source, term.targets) == ("Webhook", ("Webhook", "webhooks"))
 
 
 def test_function_words_and_untranslated_rows_are_skipped_and_counted(tmp_path, caplog):
@@ -89,5 +89,14 @@ def test_glosses_are_not_part_of_a_term(wording, expected):
     ],
 )
 def test_a_forbidden_wording_never_satisfies_an_entry(target, forbidden, translation, faults):
-    hits = Glossary([Concept(1, ["server"], [target], [forbidden])], "en").hits("A server")
-    assert [fault.split()[0] for fault in term_faults(hits, translation, Matcher("ja"))] == faults
+    terms = Glossary([Concept(1, ["server"], [target], [forbidden])], "en").terms("A server")
+    assert [
+        v.kind for v in Checker("en", "ja").violations("A server", translation, terms)
+    ] == faults
+
+
+@pytest.mark.parametrize("source", ["Two files", "The FILE", "A file name"])
+def test_a_records_own_term_outranks_the_entry_for_the_same_words(source):
+    concepts = [Concept(1, ["file"], ["書類"]), Concept(2, ["file name"], ["書名"])]
+    own = Term("ファイル", "file")
+    assert Glossary(concepts, "en").terms(source, [own]) == [own]

@@ -1,7 +1,8 @@
 import pytest
 
 from termweave.errors import InputError
-from termweave.terms.matching import Matcher, Term
+from termweave.terms.matching import Matcher
+from termweave.terms.term import Term
 
 
 @pytest.mark.parametrize(

@@ -18,9 +18,9 @@ class Directions:
 
 
 def places(terms, draft, ordering, openings=None):
-    aligner = TermAligner(Directions(), WordSplitter("en"), Matcher("en"), ordering)
+    aligner = TermAligner(Directions(), WordSplitter("en"), ordering)
     openings = np.zeros((len(terms), len(draft) + 1)) if openings is None else openings
-    return aligner.places(terms, draft, openings)
+    return aligner.places(terms, draft, openings, Matcher("en"))
 
 
 def test_a_phrase_is_aligned_with_the_first_word_of_its_block():

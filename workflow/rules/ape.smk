@@ -6,7 +6,6 @@ DRAFT = f"{DIRECTION}/{{split}}.mt"
 SECOND = f"{DIRECTION}/{{split}}.mt2"
 EDITOR = f"{DIRECTION}/editors/{{recipe}}-{{member}}.safetensors"
 PROPOSALS = f"{DIRECTION}/proposals/{{editor}}.{{split}}.jsonl"
-PROPOSING_TIME = f"{DIRECTION}/proposals/{{editor}}.{{split}}.json"
 MARGIN = f"{DIRECTION}/margins/{{editor}}.json"
 EDITOR_FOLDER = f"{DIRECTION}/model-{{editor}}"
 STATISTICS = f"{DIRECTION}/statistics.tsv"
@@ -157,7 +156,6 @@ rule propose_edits:
         texts=lambda w: editor_texts(w.editor, w.split),
     output:
         PROPOSALS,
-        PROPOSING_TIME,
     log:
         log_file("propose_edits", "{direction}.{editor}.{split}"),
     benchmark:
@@ -202,10 +200,10 @@ rule tune_margin:
 
 
 rule apply_edits:
-    """Write a system's output: the draft with the edits that win, or a text as it is."""
+    """Post-edit a split with one system, as `termweave post-edit` does."""
     input:
         unpack(system_inputs),
-        draft=DRAFT,
+        base=fill(BASE, role="base"),
     output:
         TRANSLATION,
         DETAILS,
@@ -214,6 +212,38 @@ rule apply_edits:
         log_file("apply_edits", "{direction}.{system}.{split}"),
     benchmark:
         benchmark_file("apply_edits", "{direction}.{system}.{split}")
+    wildcard_constraints:
+        system=r"(finetuned|adapters)[^./]*",
+    conda:
+        ENV
+    threads: DECODING_THREADS
+    resources:
+        gpu=1,
+        mem_mb=memory(PRETRAINED_MB),
+        runtime=minutes(60),
+    params:
+        reads=lambda w: editor_reads(w.system),
+        placeholders=experiment.placeholders,
+        decoding=experiment.decoding.model_dump(),
+    script:
+        "../scripts/apply_edits.py"
+
+
+rule copy_drafts:
+    """Write the draft or the second translation, unedited, as a system's output."""
+    input:
+        text=lambda w: DRAFT if w.system == "draft" else SECOND,
+        draft=DRAFT,
+    output:
+        TRANSLATION,
+        DETAILS,
+        META,
+    log:
+        log_file("copy_drafts", "{direction}.{system}.{split}"),
+    benchmark:
+        benchmark_file("copy_drafts", "{direction}.{system}.{split}")
+    wildcard_constraints:
+        system="|".join(UNTRAINED),
     localrule: True
     conda:
         ENV
@@ -221,10 +251,8 @@ rule apply_edits:
     resources:
         mem_mb=memory(1000),
         runtime=minutes(15),
-    params:
-        placeholders=experiment.placeholders,
     script:
-        "../scripts/apply_edits.py"
+        "../scripts/copy_drafts.py"
 
 
 rule analyse_edits:

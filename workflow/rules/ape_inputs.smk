@@ -20,16 +20,17 @@ def editor_texts(editor, split, *targets):
     return [fill(pattern, split=split) for pattern in (SOURCE, *targets, *drafts)]
 
 
-def editor_weights(wildcards):
-    system = EditingSystem.parse(wildcards.editor)
+def editor_weights(wildcards, editor=None):
+    system = EditingSystem.parse(editor or wildcards.editor)
     members = for_direction(experiment.ensemble, wildcards.direction) if system.ensemble else 1
     return [fill(EDITOR, recipe=system.recipe, member=member) for member in range(members)]
 
 
 def system_inputs(wildcards):
-    if wildcards.system in UNTRAINED:
-        return {"text": DRAFT if wildcards.system == "draft" else SECOND}
     system = EditingSystem.parse(wildcards.system)
-    files = {"proposals": PROPOSALS, "seconds": PROPOSING_TIME}
-    files |= {} if system.unguarded else {"margin": MARGIN}
-    return {name: fill(pattern, editor=system.editor) for name, pattern in files.items()}
+    files = {
+        "weights": editor_weights(wildcards, system.editor),
+        "texts": editor_texts(system.editor, wildcards.split),
+    }
+    margin = fill(MARGIN, editor=system.editor)
+    return files if system.unguarded else files | {"margin": margin}

@@ -35,7 +35,7 @@ def shards_of(wildcards):
     return expand(SHARD, shard=range(count), shards=count, **wildcards)
 
 
-def bundle_files(wildcards, system, tuned=True):
+def model_files(wildcards, system, tuned=True):
     """The trained files that `system` translates with."""
     members = range(experiment.leca.ensemble if system.ensemble else 1)
     files = {
@@ -51,7 +51,7 @@ def bundle_files(wildcards, system, tuned=True):
     return files
 
 
-def bundle_settings(system):
+def model_settings(system):
     unused = None if system.uses_mslevt else {"decoding": {"ordering", "rounds"}}
     chosen = settings("text", "decoding", without=unused)
     variation = {"beam": system.beam, "ordering": system.ordering}

@@ -99,7 +99,7 @@ rule train_mslevt:
 rule tune_mslevt:
     """Choose the penalty on inserting nothing, on dev."""
     input:
-        unpack(lambda w: bundle_files(w, System("mslevt", regime=w.regime), False)),
+        unpack(lambda w: model_files(w, System("mslevt", regime=w.regime), False)),
         source=fill(SOURCE, split="dev"),
         reference=fill(REFERENCE, split="dev"),
         terms=fill(TERMS, split="dev"),
@@ -117,6 +117,6 @@ rule tune_mslevt:
         mem_mb=network_memory(experiment.leca.shape),
         runtime=minutes(60),
     params:
-        settings=bundle_settings(System("mslevt")),
+        settings=model_settings(System("mslevt")),
     script:
         "../scripts/tune_mslevt.py"

@@ -4,7 +4,7 @@
 rule translate:
     """Draft, check, repair and normalise, as the system's name says."""
     input:
-        unpack(lambda w: bundle_files(w, System.parse(w.system))),
+        unpack(lambda w: model_files(w, System.parse(w.system))),
         source=SOURCE,
         terms=TERMS,
     output:
@@ -25,7 +25,7 @@ rule translate:
         mem_mb=network_memory(experiment.leca.shape),
         runtime=minutes(60),
     params:
-        settings=lambda w: bundle_settings(System.parse(w.system)),
+        settings=lambda w: model_settings(System.parse(w.system)),
     script:
         "../scripts/translate.py"
 
@@ -33,7 +33,7 @@ rule translate:
 rule export_model:
     """Gather all that translating needs. The repair with the best FS on dev is the default."""
     input:
-        unpack(lambda w: bundle_files(w, exported_system())),
+        unpack(lambda w: model_files(w, exported_system())),
         trials=[fill(TRANSLATION, system=s, split="dev") for s in repair_trials().values()],
         reference=fill(REFERENCE, split="dev"),
         terms=fill(TERMS, split="dev"),
@@ -52,6 +52,6 @@ rule export_model:
         runtime=minutes(15),
     params:
         repairs=list(repair_trials()),
-        settings=bundle_settings(exported_system()),
+        settings=model_settings(exported_system()),
     script:
         "../scripts/export_model.py"

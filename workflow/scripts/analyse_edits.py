@@ -1,7 +1,7 @@
+from termweave.glossary import Glossary
 from termweave.jobs.running import running
 from termweave.jobs.triplets import triplets_of
 from termweave.metrics.edit_tables import write_edit_table
-from termweave.terms.glossary import Glossary
 
 with running(snakemake):
     files, languages = snakemake.input, snakemake.wildcards.direction.split("-")

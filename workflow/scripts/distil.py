@@ -1,4 +1,5 @@
 from termweave.config.networks import TermSampling
+from termweave.config.text import TextSettings
 from termweave.jobs.running import running
 from termweave.stages.distil import distil
 
@@ -14,4 +15,5 @@ with running(snakemake):
         int(snakemake.wildcards.shards),
         snakemake.output[0],
         snakemake.params.settings["sentences"],
+        TextSettings(**snakemake.config.get("text", {})),
     )

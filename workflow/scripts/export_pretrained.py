@@ -1,5 +1,5 @@
-from termweave.jobs.pretrained import pretrained_bundle_of
+from termweave.jobs.models import seq2seq_of
 from termweave.jobs.running import running
 
 with running(snakemake):
-    pretrained_bundle_of(snakemake).export(snakemake.output[0])
+    seq2seq_of(snakemake).export(snakemake.output[0])

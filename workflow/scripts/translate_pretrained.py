@@ -1,11 +1,11 @@
 from termweave.config.systems import System
-from termweave.jobs.pretrained import pretrained_bundle_of
+from termweave.jobs.models import seq2seq_of
 from termweave.jobs.running import running
 from termweave.stages.translate import translate_split
 
 with running(snakemake):
     translate_split(
-        pretrained_bundle_of(snakemake),
+        seq2seq_of(snakemake),
         System.parse(snakemake.wildcards.system).base,
         snakemake.input.source,
         snakemake.input.terms,

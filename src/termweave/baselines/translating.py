@@ -41,7 +41,7 @@ class Baseline:
         if not (self.appends_terms or self.forces_terms):
             terms = [[]] * len(sources)
         wanted = [index for index, source in enumerate(sources) if source.strip()]
-        encoded = [self.codec.encode_source(sources[i].strip(), terms[i]) for i in wanted]
+        encoded = [self.codec.encode_source(sources[i].strip()) for i in wanted]
         # fairseq would produce a repeated term twice.
         lists = [list(map(self.codec.encode_target, dict.fromkeys(terms[i]))) for i in wanted]
         inputs = [

@@ -3,10 +3,12 @@
 import argparse
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from termweave import __version__
 from termweave.errors import TermweaveError
 
 COMMANDS = {
@@ -17,14 +19,17 @@ COMMANDS = {
     "run": "run the training workflow in the current folder",
 }
 EXIT_ERROR = 2
-# What a shell reports for a process that SIGINT or SIGPIPE ended.
+# What a shell reports for a process that SIGINT, SIGPIPE or SIGTERM ended.
 EXIT_INTERRUPTED = 130
 EXIT_PIPE_CLOSED = 141
+EXIT_TERMINATED = 143
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("termweave").setLevel(logging.INFO)
+    # An exception, unlike the default action, lets workers and a partial output be cleared away.
+    previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(EXIT_TERMINATED))
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
@@ -38,6 +43,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(str(error))
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    finally:
+        signal.signal(signal.SIGTERM, previous)
     return status
 
 
@@ -48,15 +55,16 @@ def _dispatch(argv: list[str]) -> int:
     command = import_module(f"{__name__}.{name.replace('-', '_')}")
     parser = argparse.ArgumentParser(f"termweave {name}", description=COMMANDS[name])
     command.add_arguments(parser)
-    if name == "run":  # its arguments are Snakemake's
+    if name == "run" and not {"-h", "--help"} & set(arguments):  # the rest are Snakemake's
         return command.run(argparse.Namespace(arguments=arguments))
-    return command.run(parser.parse_args(arguments))
+    return command.run(parser.parse_args(["--help"] if name == "run" else arguments))
 
 
 def _overview() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "termweave", description="Machine translation that always contains the terms you require."
     )
+    parser.add_argument("--version", action="version", version=f"termweave {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)

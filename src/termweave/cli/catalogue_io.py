@@ -4,9 +4,9 @@ import argparse
 import logging
 
 from termweave.cli import streams
-from termweave.cli.job import Job
+from termweave.cli.batches import BatchTranslator
 from termweave.errors import InputError
-from termweave.formats.records import Record
+from termweave.formats.records import InputLine
 from termweave.formats.units import Catalogue, Unit
 from termweave.progress import Progress
 from termweave.text.languages import base_language
@@ -14,29 +14,31 @@ from termweave.text.languages import base_language
 logger = logging.getLogger(__name__)
 
 
-def translate_catalogue(job: Job, catalogue: Catalogue, args: argparse.Namespace) -> None:
-    _check_languages(job, catalogue.units)
-    due = [unit for unit in catalogue.units if _is_due(unit, job.from_drafts)]
+def translate_catalogue(
+    batches: BatchTranslator, catalogue: Catalogue, args: argparse.Namespace
+) -> None:
+    _check_languages(batches, catalogue.units)
+    due = [unit for unit in catalogue.units if _is_due(unit, batches.from_drafts)]
     # Translated as prose, an ICU message would no longer parse.
     units = [unit for unit in due if not unit.is_icu_choice]
-    records = (Record(unit.source, (), unit.line, unit.target) for unit in units)
+    records = (InputLine(u.source, (), u.line, u.target * batches.from_drafts) for u in units)
     with streams.open_output(args.output) as output:
         with Progress("translating", len(units), "texts") as progress:
-            results = job.run(streams.chunks(records), progress)
-            texts = [translation.text for chunk in results for _, translation in chunk]
+            results = batches.run(streams.chunks(records), progress)
+            translations = [translation for chunk in results for _, translation in chunk]
         targets = {
-            unit: text
-            for unit, text in zip(units, texts, strict=True)
-            if not job.from_drafts or text != unit.target
+            unit: translation.text
+            for unit, translation in zip(units, translations, strict=True)
+            if translation.stage not in ("draft", "failed")
         }
-        output.write(catalogue.render(targets, job.translator.target_lang))
+        output.write(catalogue.render(targets, batches.translator.target_lang))
     logger.info(
-        f"{job.path}: {len(targets):,} of {len(catalogue.units):,} texts "
-        f"{'changed' if job.from_drafts else 'translated'} and marked for review"
+        f"{batches.path}: {len(targets):,} of {len(catalogue.units):,} texts "
+        f"{'changed' if batches.from_drafts else 'translated'} and marked for review"
     )
     if skipped := [str(unit.line) for unit in due if unit.is_icu_choice]:
         logger.warning(
-            f"{job.path}: left {len(skipped):,} ICU plural or select messages as they were "
+            f"{batches.path}: left {len(skipped):,} ICU plural or select messages as they were "
             f"(the first on line {skipped[0]})"
         )
 
@@ -47,12 +49,12 @@ def _is_due(unit: Unit, from_drafts: bool) -> bool:
     return bool(unit.target.strip()) if from_drafts else unit.status == "open"
 
 
-def _check_languages(job: Job, units: list[Unit]) -> None:
-    model = job.translator.source_lang, job.translator.target_lang
+def _check_languages(batches: BatchTranslator, units: list[Unit]) -> None:
+    model = batches.translator.source_lang, batches.translator.target_lang
     for unit in units:
         stated = unit.source_lang or model[0], unit.target_lang or model[1]
         if list(map(base_language, stated)) != list(map(base_language, model)):
             cause = (
                 f"the file is {' to '.join(stated)}, but the model translates {' to '.join(model)}"
             )
-            raise InputError(cause, job.path, unit.line)
+            raise InputError(cause, batches.path, unit.line)

@@ -45,10 +45,8 @@ def run(args: argparse.Namespace) -> int:
 def _judged(
     units: Iterable[Unit], args: argparse.Namespace, counts: Counter[str]
 ) -> Iterator[tuple[Unit, list[str]]]:
-    from termweave.terms.glossary import Glossary
-    from termweave.terms.glossary_check import term_faults
-    from termweave.terms.matching import Matcher
-    from termweave.text.placeholders import placeholder_faults
+    from termweave.glossary import Glossary
+    from termweave.terms.violations import Checker
 
     load_glossary = cache(Glossary.load)
     for unit in units:
@@ -57,13 +55,11 @@ def _judged(
         if not unit.target.strip():
             counts["untranslated"] += bool(unit.source.strip())
             continue
-        hits = glossary.hits(unit.source) if glossary else []
-        counts["terms"] += len(hits)
-        matcher = Matcher(target_lang or "", args.match)
-        faults = list(term_faults(hits, unit.target, matcher))
-        if not unit.is_icu_choice:
-            faults += placeholder_faults(unit.source, unit.target)
-        yield unit, faults
+        terms = glossary.terms(unit.source, unit.terms) if glossary else unit.terms
+        counts["terms"] += len(terms)
+        checker = Checker(source_lang, target_lang or "", args.match, not unit.is_icu_choice)
+        violations = checker.violations(unit.source, unit.target, terms)
+        yield unit, list(dict.fromkeys(violation.message for violation in violations))
 
 
 def _languages(unit: Unit, args: argparse.Namespace) -> tuple[str, str | None]:
@@ -85,7 +81,7 @@ def _read_units(args: argparse.Namespace) -> Iterable[Unit]:
     if reader := catalogue_reader(args.file):
         return reader(args.file, args.target_lang).units
     if line_format(args.file) != "text":
-        return read_translations(args.file)
+        return read_translations(args.file, bool(args.glossary))
     if Path(args.file).suffix.lower() != ".tmx":
         cause = "needs sources beside their translations: .po, .xlf, .tmx, .tsv or .jsonl"
         raise InputError(cause, args.file)

@@ -2,9 +2,10 @@
 
 import argparse
 
+from termweave.limits import MAX_BEAM
+
 MATCH_RULES = ("word", "substring", "wat")
 GLOSSARY_HELP = "CSV, TSV, xlsx or TBX; each sentence's terms are found from its source"
-MAX_BEAM = 200
 
 
 def add_translation_arguments(parser: argparse.ArgumentParser) -> None:

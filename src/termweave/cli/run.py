@@ -16,7 +16,21 @@ _SETS_CORES = re.compile(r"-[a-z]*[cj]\w*|--(cores|jobs|profile|executor)(=.*)?"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to Snakemake")
+    """Describe the usual arguments. Snakemake is what parses them."""
+    add = parser.add_argument
+    add(
+        "targets",
+        nargs="*",
+        metavar="TARGET",
+        help="files to make (default: scores, report, model)",
+    )
+    add("--configfile", metavar="FILE", help="the experiment (default: config.yaml, else the demo)")
+    add("-n", action="store_true", help="show what would run, and why")
+    add("--cores", metavar="N", help="cores to use (default: all)")
+    add("--profile", metavar="DIR", help="where to run, such as workflow/profiles/slurm")
+    add("--forcerun", metavar="RULE", help="run a rule again, and all that follows it")
+    add("--dag", action="store_true", help="print the graph of jobs for Graphviz")
+    parser.epilog = "Every argument goes to Snakemake; `snakemake --help` lists the others."
 
 
 def run(args: argparse.Namespace) -> NoReturn:

@@ -14,7 +14,7 @@ from typing import BinaryIO
 
 from termweave.errors import InputError
 from termweave.files import atomic_path, decode_lines, read_lines
-from termweave.formats.records import Record
+from termweave.formats.records import InputLine
 
 STANDARD_STREAM = "-"
 # Large chunks let the translator batch sentences of like length; their limit keeps memory flat.
@@ -41,17 +41,17 @@ def input_lines(path: str) -> Iterator[str]:
     yield from decode_lines(os.fdopen(sys.stdin.fileno(), "rb", closefd=False), display_name(path))
 
 
-def chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
+def chunks(records: Iterable[InputLine]) -> Iterator[list[InputLine]]:
     return _chunks(iter(records))
 
 
-def live_chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
+def live_chunks(records: Iterable[InputLine]) -> Iterator[list[InputLine]]:
     """Chunks that also end when the writer pauses, so that a terminal is answered line by line."""
     return _chunks(_with_pauses(records))
 
 
-def _chunks(records: Iterator[Record | None]) -> Iterator[list[Record]]:
-    chunk: list[Record] = []
+def _chunks(records: Iterator[InputLine | None]) -> Iterator[list[InputLine]]:
+    chunk: list[InputLine] = []
     size = 0
     for record in records:
         if record is not None:
@@ -64,9 +64,9 @@ def _chunks(records: Iterator[Record | None]) -> Iterator[list[Record]]:
         yield chunk
 
 
-def _with_pauses(records: Iterable[Record]) -> Iterator[Record | None]:
+def _with_pauses(records: Iterable[InputLine]) -> Iterator[InputLine | None]:
     """The records, with None wherever those so far should not wait for the next."""
-    arrivals: queue.Queue[Record | Exception | None] = queue.Queue(_READ_AHEAD)
+    arrivals: queue.Queue[InputLine | Exception | None] = queue.Queue(_READ_AHEAD)
     threading.Thread(target=_read_ahead, args=(records, arrivals), daemon=True).start()
     waited = None  # since the first record that has not been answered
     while True:
@@ -88,7 +88,7 @@ def _with_pauses(records: Iterable[Record]) -> Iterator[Record | None]:
 
 
 def _read_ahead(
-    records: Iterable[Record], arrivals: queue.Queue[Record | Exception | None]
+    records: Iterable[InputLine], arrivals: queue.Queue[InputLine | Exception | None]
 ) -> None:
     try:
         for record in records:

@@ -13,5 +13,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from termweave.cli.translation import translate_input
 
-    translate_input(args, from_drafts=False)
-    return 0
+    return translate_input(args, from_drafts=False)

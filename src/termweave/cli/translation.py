@@ -4,19 +4,20 @@ import argparse
 from pathlib import Path
 
 from termweave.allocator import reuse_freed_memory
+from termweave.cli.batches import BatchTranslator
 from termweave.cli.catalogue_io import translate_catalogue
-from termweave.cli.job import Job
 from termweave.cli.line_io import translate_lines
 from termweave.cli.streams import STANDARD_STREAM, check_output
 from termweave.errors import InputError, TermweaveError
 from termweave.formats.catalogues import catalogue_reader
-from termweave.terms.glossary import Glossary
+from termweave.glossary import Glossary
 
 # Read as plain text, their markup would be translated.
 _OTHER_FORMATS = (".csv", ".xlsx", ".tmx", ".tbx", ".mo", ".xml")
 
 
-def translate_input(args: argparse.Namespace, from_drafts: bool) -> None:
+def translate_input(args: argparse.Namespace, from_drafts: bool) -> int:
+    """Translate or post-edit the input, and return the exit status."""
     reader = None if args.format else catalogue_reader(args.input)
     if reader:
         _check_catalogue_arguments(args)
@@ -28,12 +29,12 @@ def translate_input(args: argparse.Namespace, from_drafts: bool) -> None:
             Path(path).stat()  # a missing file is reported before the wait for the model
     check_output(args.output, [*inputs, *map(str, Path(args.model).glob("*.*"))])
 
-    job = _load_job(args, from_drafts)
+    batches = _load(args, from_drafts)
     if reader:
-        translate_catalogue(job, reader(args.input, job.translator.target_lang), args)
+        translate_catalogue(batches, reader(args.input, batches.translator.target_lang), args)
     else:
-        translate_lines(job, args)
-    job.report_misses()
+        translate_lines(batches, args)
+    return batches.finish()
 
 
 def _check_catalogue_arguments(args: argparse.Namespace) -> None:
@@ -57,7 +58,7 @@ def _check_line_arguments(args: argparse.Namespace, from_drafts: bool) -> None:
         raise TermweaveError("post-edit needs --draft, unless the input is a catalogue")
 
 
-def _load_job(args: argparse.Namespace, from_drafts: bool) -> Job:
+def _load(args: argparse.Namespace, from_drafts: bool) -> BatchTranslator:
     from termweave.translator import Translator  # imports torch
 
     reuse_freed_memory()
@@ -71,7 +72,7 @@ def _load_job(args: argparse.Namespace, from_drafts: bool) -> Job:
         device=args.device,
         int8=args.int8,
     )
-    translator.engine.check_task(from_drafts, bool(args.second_draft))
+    translator.check_drafts(from_drafts + bool(args.second_draft))
     languages = translator.source_lang, translator.target_lang
     glossary = Glossary.load(args.glossary, *languages) if args.glossary else None
-    return Job(translator, glossary, from_drafts, args.input)
+    return BatchTranslator(translator, glossary, from_drafts, args.input)

@@ -2,13 +2,16 @@
 
 from typing import ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from termweave.config.base import Section
+from termweave.errors import InputError
+from termweave.limits import MAX_BEAM
 
 Regime = Literal["org", "dist-then-org", "dist+org"]
 Schedule = Literal["linear", "inverse-sqrt", "constant"]
 Repair = Literal["none", "mslevt", "search"]
+Match = Literal["word", "substring", "wat"]
 
 
 class TransformerConfig(Section):
@@ -123,7 +126,7 @@ class MslevtSettings(Section):
 
 
 class SearchSettings(Section):
-    beam: int = Field(5, gt=0, description="Hypotheses a sentence")
+    beam: int = Field(5, gt=0, le=MAX_BEAM, description="Hypotheses a sentence")
     length_reward: float = Field(
         1.75, ge=0, description="Nats a token, up to the expected length; 0 is the paper's"
     )
@@ -133,9 +136,7 @@ class SearchSettings(Section):
     repeat_cost: float = Field(
         2.0, ge=0, description="Nats for repeating three tokens; 0 is the paper's"
     )
-    match: Literal["word", "substring", "wat"] = Field(
-        "word", description="When a term counts as present"
-    )
+    match: Match = Field("word", description="When a term counts as present")
 
 
 class DecodingSettings(SearchSettings):
@@ -143,3 +144,22 @@ class DecodingSettings(SearchSettings):
         "pinned", description="How MSLevT's terms are ordered; `greedy` is the paper's"
     )
     rounds: int = Field(10, gt=0, description="MSLevT's rounds of editing, at most")
+
+
+class Options(Section):
+    """What one call to a `Translator` may change."""
+
+    repair: Repair
+    match: Match
+    beam: int = Field(gt=0, le=MAX_BEAM)
+
+    def changed(self, **changes: object) -> Self:
+        """Return these options with the changes that are not None, or raise `InputError`."""
+        given = {name: value for name, value in changes.items() if value is not None}
+        try:
+            return self.model_validate(dict(self) | given) if given else self
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise InputError(
+                f"{problem['loc'][0]}={problem['input']!r}: {problem['msg']}"
+            ) from None

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from termweave.config.corpus import TermSettings
 from termweave.config.text import TextSettings
 from termweave.formats.term_lists import read_term_list
-from termweave.terms.glossary import Glossary
+from termweave.glossary import Glossary
 from termweave.terms.sampling import sample_term_list
+from termweave.terms.term import required
 
 
 def term_file(terms: TermSettings, split: str, target_lang: str) -> str | None:
@@ -32,7 +33,7 @@ def required_terms(
         return read_term_list(path, expected=len(sources))
     glossary = Glossary.load(path, source_lang, target_lang)
     return [
-        [_target_used(term.targets, reference) for term in glossary.terms(source)]
+        [_target_used(term.targets, reference) for term in required(glossary.terms(source))]
         for source, reference in zip(sources, references, strict=True)
     ]
 

@@ -1,129 +1,159 @@
-"""The term automaton: all patterns of all hypotheses, matched at once as arrays.
+"""The constraint for terms: an automaton for each sentence, built as its states are reached."""
 
-A sentence's patterns lie end to end on P positions. A hypothesis has one flag a position, set if
-its text ends with the pattern up to there (the shift-and method). Repeated, nested, overlapping
-and self-similar terms therefore need no special case.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate
 
 import numpy as np
 
-from termweave.decoding.patterns import BOUNDARY, NOTHING, TEXT_START, Alphabet, Demand
-from termweave.decoding.rules import Rule
-from termweave.text.tokens import PAD
+from termweave.decoding.constraints import Constraint
+from termweave.decoding.patterns import (
+    AFTER_MARK,
+    AFTER_SPACE,
+    AT_START,
+    AVOIDED,
+    Pattern,
+    Position,
+    Requirement,
+    Trie,
+)
+from termweave.models.tensors import pad_array
+from termweave.text.codec import Codec
+from termweave.text.tokens import EOS, FIELD_SLOTS, FIRST_BYTE, FIRST_SLOT, PAD
 
 # In nats. It is finite, so that a required term outranks a wording to avoid.
 AVOIDED_COST = 40.0
-
-_POSITION = np.dtype(
-    [
-        ("symbol", np.int32),
-        ("other_case", np.int32),
-        ("token", np.int64),
-        ("credit", np.float64),
-        ("first", bool),
-        ("last", bool),
-        ("group", np.int64),  # 0 for what is avoided and for padding; terms count from 1
-    ]
-)
-_PADDING = (NOTHING, NOTHING, PAD, 0.0, True, False, 0)
+# The share of a term that counts as done: its first token is by far the hardest to place.
+CREDIT_FOR_BEGINNING, CREDIT_FOR_TEXT, CREDIT_FOR_SPACE = 0.5, 0.49, 5e-5
 
 
-class TermAutomaton(Rule):
-    def __init__(self, alphabet: Alphabet, demands: Sequence[Demand]) -> None:
-        self._alphabet = alphabet
-        rows = [_positions(demand) for demand in demands]
-        width = max(1, *map(len, rows))
-        table = np.array([row + [_PADDING] * (width - len(row)) for row in rows], dtype=_POSITION)
-        self.given = {name: table[name].copy() for name in _POSITION.names or ()}
-        self.given["is_boundary"] = table["symbol"] == BOUNDARY
-        opens = table["first"] & np.isin(table["symbol"], (BOUNDARY, TEXT_START))
-        self.state = {
-            "matched": opens[:, None],
-            "needed": (table["group"] > 0)[:, None],  # the positions of terms still missing
-            "missing": np.array([[len(demand.groups)] for demand in demands]),
-        }
+class Speller:
+    """Converts between a model's tokens and the bytes that the automaton reads."""
+
+    def __init__(self, codec: Codec) -> None:
+        self._codec, self.is_spaced = codec, bool(codec.space)
+        self._tokens = {text: token for token, text in enumerate(codec.vocabulary.spellings)}
+        self._longest, self.space = max(map(len, self._tokens)), self._tokens[b" "]
+        # The end and a tag end a word. A field may end in a letter, so it reads as one.
+        self.spellings = list(codec.vocabulary.spellings)
+        self.spellings[FIRST_SLOT:FIRST_BYTE] = [b"\n"] * (FIRST_BYTE - FIRST_SLOT)
+        self.spellings[FIRST_SLOT : FIRST_SLOT + FIELD_SLOTS] = ["ʬ".encode()] * FIELD_SLOTS
+        self.spellings[EOS] = b"\n"
+        self.tokens_from = lru_cache(20_000)(self._tokens_from)
+
+    def _tokens_from(self, text: str) -> list[int]:
+        """List the token that goes on with `text` from each byte; last, the one that begins it."""
+        tokens, encoded = self._codec.encode_target(text), text.encode()
+        lengths = (len(self._codec.vocabulary.spellings[token]) for token in tokens)
+        usual = dict(zip(accumulate(lengths, initial=-self.is_spaced), tokens, strict=False))
+        rest = (usual.get(i) or self._longest_token(encoded[i:]) for i in range(len(encoded)))
+        return [*rest, self.space, tokens[0]]
+
+    def _longest_token(self, text: bytes) -> int:
+        prefixes = (text[:size] for size in range(min(len(text), self._longest), 0, -1))
+        return next(self._tokens[prefix] for prefix in prefixes if prefix in self._tokens)
+
+
+class Automaton:
+    """Follows one sentence's terms."""
+
+    def __init__(
+        self,
+        speller: Speller,
+        required: Sequence[Requirement],
+        avoided: Sequence[Pattern],
+        ignores_case: bool = False,
+    ) -> None:
+        self.speller, self.required = speller, required
+        self._trie = Trie(required, avoided, ignores_case)
+        self._reads: dict[tuple[Position, int], tuple[Position, list[int]]] = {}
+        self._states: dict[tuple[Position, tuple[int, ...]], State] = {}
+
+    def state(self, position: Position, missing: tuple[int, ...]) -> "State":
+        key = position, missing
+        return self._states.get(key) or self._states.setdefault(key, State(self, *key))
+
+    def wanted_tokens(self) -> set[int]:
+        """Return the tokens with which the required patterns are usually written."""
+        patterns = (pattern for own in self.required for pattern in own.patterns)
+        return {token for own in patterns for token in self.speller.tokens_from(own.text)}
+
+    def read(self, position: Position, token: int) -> tuple[Position, list[int]]:
+        if (key := (position, token)) not in self._reads:
+            self._reads[key] = self._trie.read(position, self.speller.spellings[token])
+        return self._reads[key]
+
+
+class State(dict[int, tuple["State", float]]):
+    """A position and the matches still missing. It maps a token to the next state and its cost."""
+
+    def __init__(self, automaton: Automaton, position: Position, missing: tuple[int, ...]) -> None:
+        self._automaton, self._position, self.missing = automaton, position, missing
+        self._begun = sorted(self._begun_matches(), key=lambda match: -match[0])
+        spaced = CREDIT_FOR_SPACE * (position.context == AFTER_SPACE and any(missing))
+        self.work_left = sum(missing) - (self._begun[0][0] if self._begun else spaced)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __missing__(self, token: int) -> tuple["State", float]:
+        position, matched = self._automaton.read(self._position, token)
+        missing = self.missing
+        if matched:
+            missing = tuple(max(0, n - matched.count(group)) for group, n in enumerate(missing))
+        self[token] = self._automaton.state(position, missing), AVOIDED_COST * (AVOIDED in matched)
+        return self[token]
+
+    def _begun_matches(self) -> Iterator[tuple[float, int]]:
+        """Yield the credit and the next token of each missing pattern that the output has begun."""
+        for node, counted in self._position.threads:
+            for group, pattern in node.leads_to:
+                if group != AVOIDED and self.missing[group] and group not in counted:
+                    tokens = self._automaton.speller.tokens_from(pattern.text)
+                    share = node.depth / (len(tokens) - 2)
+                    yield CREDIT_FOR_BEGINNING + CREDIT_FOR_TEXT * share, tokens[node.depth]
+
+    @cached_property
+    def suggestions(self) -> list[int]:
+        """The tokens that go on with a missing term, the most nearly done first, or begin one."""
+        tokens = [token for _, token in self._begun]
+        for count, requirement in zip(self.missing, self._automaton.required, strict=True):
+            for pattern in requirement.patterns if count else ():
+                tokens += self._first_tokens(pattern)
+        return list(dict.fromkeys(tokens))
+
+    def _first_tokens(self, pattern: Pattern) -> list[int]:
+        speller, context = self._automaton.speller, self._position.context
+        tokens = speller.tokens_from(pattern.text)
+        if context < pattern.context:
+            return (
+                [] if pattern.opens_text else [tokens[-1] if speller.is_spaced else speller.space]
+            )
+        if context == AFTER_SPACE or not speller.is_spaced:
+            return tokens[:1]
+        if context == AT_START and tokens[-1] == speller.space:
+            return [tokens[0], tokens[-1]]  # a space would leave the output at its start
+        return [tokens[-1], tokens[0]] if context == AFTER_MARK else tokens[-1:]
+
+
+class TermConstraint(Constraint):
+    """Asks for the required patterns of each sentence, and charges for the avoided ones."""
+
+    def __init__(self, automata: Sequence[Automaton]) -> None:
+        first = (a.state(Position(), tuple(own.times for own in a.required)) for a in automata)
+        self.given, self.state = {}, {"state": np.fromiter(first, object)[:, None]}
 
     def suggest(self) -> np.ndarray:
-        """The next token of each missing term; first, that of the term most nearly done."""
-        given, matched = self.given, self.state["matched"]
-        first = given["first"][:, None]
-        is_next = _shifted(matched, first) & self.state["needed"] & (given["token"] != PAD)[:, None]
-        tokens = np.where(is_next, given["token"][:, None], PAD)
-        done = np.where(first, 0, np.roll(given["credit"], 1, axis=1)[:, None])
-        furthest = np.where(is_next, done, -1).argmax(axis=2)[..., None]
-        return np.concatenate([np.take_along_axis(tokens, furthest, axis=2), tokens], axis=2)
+        states = self.state["state"]
+        return pad_array([state.suggestions for state in states.flat], PAD).reshape(
+            *states.shape, -1
+        )
 
     def advance(self, tokens: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        shape = tokens.shape
-        sentence = np.arange(shape[0]).repeat(shape[1] * shape[2])
-        matched, needed, missing = (
-            array.repeat(shape[2], axis=1).reshape(tokens.size, *array.shape[2:])
-            for array in (self.state["matched"], self.state["needed"], self.state["missing"])
-        )
-        alive = np.flatnonzero(scores > -np.inf)
-        completed = self._read(tokens.ravel(), alive, sentence, matched)
-        avoided = self._tick_off(completed, sentence, needed, missing)
-        credit = np.zeros(tokens.size)
-        candidate, position = _set_flags(matched & needed)
-        np.maximum.at(credit, candidate, self.given["credit"][sentence[candidate], position])
-        self.ahead = {
-            "matched": matched.reshape(*shape, -1),
-            "needed": needed.reshape(*shape, -1),
-            "missing": missing.reshape(shape),
-        }
-        return scores - AVOIDED_COST * avoided.reshape(shape), (missing - credit).reshape(shape)
-
-    def _read(
-        self, tokens: np.ndarray, reading: np.ndarray, sentence: np.ndarray, matched: np.ndarray
-    ) -> np.ndarray:
-        """Feed the candidates their symbols, in place. Returns the patterns that they completed."""
-        given, alphabet = self.given, self._alphabet
-        passed = np.zeros_like(matched)
-        for offset in range(alphabet.symbols.shape[1]):
-            reading = reading[alphabet.lengths[tokens[reading]] > offset]
-            if not len(reading):
-                break
-            rows, token = sentence[reading], tokens[reading]
-            symbol = alphabet.symbols[token, offset, None]
-            accepts = (given["symbol"][rows] == symbol) | (given["other_case"][rows] == symbol)
-            accepts |= given["is_boundary"][rows] & alphabet.ends_word[token, offset, None]
-            accepts &= _shifted(matched[reading], given["first"][rows])
-            matched[reading] = accepts
-            passed[reading] |= accepts
-        return passed & given["last"][sentence]
-
-    def _tick_off(
-        self, completed: np.ndarray, sentence: np.ndarray, needed: np.ndarray, missing: np.ndarray
-    ) -> np.ndarray:
-        """Strike completed terms off, in place. Returns who wrote something to be avoided."""
-        avoided = np.zeros(len(sentence), dtype=bool)
-        candidate, position = _set_flags(completed)
-        group = self.given["group"][sentence[candidate], position]
-        avoided[candidate[group == 0]] = True
-        is_new = needed[candidate, position]
-        candidate, group = np.unique(np.stack([candidate[is_new], group[is_new]]), axis=1)
-        np.subtract.at(missing, candidate, 1)
-        hit, position = _set_flags(self.given["group"][sentence[candidate]] == group[:, None])
-        needed[candidate[hit], position] = False
-        return avoided
-
-
-def _positions(demand: Demand) -> list[tuple[int | float, ...]]:
-    return [
-        (*step, index == 0, index == len(pattern) - 1, group)
-        for group, patterns in enumerate([demand.avoided, *demand.groups])
-        for pattern in patterns
-        for index, step in enumerate(pattern)
-    ]
-
-
-def _shifted(matched: np.ndarray, first: np.ndarray) -> np.ndarray:
-    """The positions that may match next: those after a match, and the first of each pattern."""
-    return np.roll(matched, 1, axis=-1) | first
-
-
-def _set_flags(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`np.nonzero`, which is many times slower on two dimensions than on one."""
-    return np.divmod(np.flatnonzero(flags), flags.shape[1])
+        states = self.state["state"][..., None].repeat(tokens.shape[2], axis=2)
+        alive, costs, work_left = scores > -np.inf, np.zeros(tokens.shape), np.zeros(tokens.shape)
+        moves = list(map(State.__getitem__, states[alive], tokens[alive].tolist()))
+        states[alive] = np.fromiter((state for state, _ in moves), object, len(moves))
+        costs[alive], work_left[alive] = [c for _, c in moves], [s.work_left for s, _ in moves]
+        self.ahead = {"state": states}
+        return scores - costs, work_left

@@ -1,4 +1,4 @@
-"""The one beam search: free, or steered by rules that say how much a hypothesis has left to do.
+"""The one beam search: free, or steered by constraints.
 
 Shapes: B sentences, K hypotheses a sentence, C candidate tokens a hypothesis.
 """
@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from termweave.decoding.offers import likeliest, likeliest_of
-from termweave.decoding.rules import Rule, Stepper
+from termweave.decoding.constraints import Constraint, Stepper
 from termweave.decoding.scoring import Scoring
+from termweave.decoding.topk import top_suggestions, topk
 from termweave.decoding.well_formed import WellFormed
 from termweave.text.tokens import BOS, EOS, PAD
 
@@ -25,7 +24,7 @@ class Hypothesis(NamedTuple):
 
 
 class Lengths(NamedTuple):
-    """Of one sentence's output, in tokens."""
+    """The length of one sentence's output, in tokens."""
 
     expected: float
     limit: int  # past it, only what is still missing gets written
@@ -40,21 +39,26 @@ class Candidates(NamedTuple):
 
 
 class BeamSearch:
-    """Once a sentence passes its length limit, the hypotheses with the least left to do come first.
+    """Decodes one batch.
 
-    Each rule's first suggestion always lessens that, so every search ends with all rules met.
+    Once a sentence passes its length limit, the hypotheses with the least work left come first.
+    A constraint's first suggestion always reduces that work, so the search ends with all met.
     """
 
     def __init__(
         self,
         stepper: Stepper,
         well_formed: WellFormed,
-        rules: Sequence[Rule],
+        constraints: Sequence[Constraint],
         lengths: Sequence[Lengths],
         beam: int,
         scoring: Scoring,
     ) -> None:
-        self._stepper, self._well_formed, self._rules = stepper, well_formed, [well_formed, *rules]
+        self._stepper, self._well_formed, self._constraints = (
+            stepper,
+            well_formed,
+            [well_formed, *constraints],
+        )
         self._beam, self._scoring = beam, scoring
         self._expected, limits = np.array(lengths, dtype=float).T
         self._finished: list[list[Hypothesis]] = [[] for _ in limits]
@@ -66,16 +70,15 @@ class BeamSearch:
         self._parents = np.zeros((len(limits), beam), dtype=np.int64)
         self._scores = np.full((len(limits), beam), -np.inf)
         self._scores[:, 0] = 0
-        for rule in self._rules:
-            rule.start(beam)
+        for constraint in self._constraints:
+            constraint.start(beam)
 
     def run(self) -> list[list[Hypothesis]]:
-        """Each sentence's finished hypotheses, the best first."""
+        """Return each sentence's finished hypotheses, the best first."""
         while not self._done.all():
             if self._done.mean() >= SHRINK_AT:
-                self._keep(np.flatnonzero(~self._done))
-            latest = torch.from_numpy(self._prefixes[..., -1].copy())
-            candidates = self._extend(self._stepper.step(latest, torch.from_numpy(self._parents)))
+                self._select(np.flatnonzero(~self._done))
+            candidates = self._extend()
             ranking = self._rank(candidates)
             self._finish(candidates, ranking[:, : self._beam])
             self._advance(candidates, ranking)
@@ -83,48 +86,52 @@ class BeamSearch:
 
     @property
     def _length(self) -> int:
-        """Of a hypothesis once the current step has added its token."""
+        """The length of a hypothesis once the current step has added its token."""
         return self._prefixes.shape[2]
 
-    def _extend(self, probabilities: Tensor) -> Candidates:
-        tokens, scores = self._propose(probabilities)
+    def _extend(self) -> Candidates:
+        tokens, scores = self._propose()
         scores[(self._scores == -np.inf) | self._done[:, None]] = -np.inf
         work_left = np.zeros(tokens.shape)
-        for rule in self._rules:
-            scores, work = rule.advance(tokens, scores)
+        for constraint in self._constraints:
+            scores, work = constraint.advance(tokens, scores)
             work_left += work
         scores[(tokens == EOS) & ((work_left > 0) | (self._length == 1))] = -np.inf
         scores += self._scores[..., None] - self._scoring.repeats(self._prefixes, tokens)
         return Candidates(*(a.reshape(len(a), -1) for a in (tokens, scores, work_left)))
 
-    def _propose(self, probabilities: Tensor) -> tuple[np.ndarray, np.ndarray]:
-        """[B, K, C] tokens, the model's best and the rules' suggestions, and log-probabilities."""
-        offers = [likeliest_of(rule.suggest(), probabilities) for rule in self._rules]
-        self._well_formed.bar(probabilities)
-        offers.append(likeliest(probabilities, min(self._beam + 1, probabilities.shape[2])))
-        chances, tokens = (
-            torch.cat(part, dim=2).cpu().numpy() for part in zip(*offers, strict=True)
-        )
-        usable = (chances >= 0) & (tokens != PAD)
-        suggested = tokens.shape[2] - offers[-1][1].shape[2]
+    def _propose(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return [B, K, C] tokens, suggested or the model's best, and their log-probabilities."""
+        lists = [constraint.suggest() for constraint in self._constraints]
+        inputs = self._prefixes[..., -1].copy(), self._parents, np.concatenate(lists, axis=2)
+        latest, parents, wanted = map(torch.from_numpy, inputs)
+        probs, wanted_probs = self._stepper.step(latest, parents, wanted)
+        sizes = [own.shape[2] for own in lists]
+        parts = (part.to(probs.device).split(sizes, dim=2) for part in (wanted_probs, wanted))
+        picks = list(map(top_suggestions, *parts))
+        self._well_formed.mask(probs)
+        picks.append(topk(probs, min(self._beam + 1, probs.shape[2])))
+        values, tokens = (torch.cat(part, dim=2).cpu().numpy() for part in zip(*picks, strict=True))
+        suggested = tokens.shape[2] - picks[-1][1].shape[2]
+        usable = tokens != PAD
+        usable[..., suggested:] &= values[..., suggested:] > 0
         for column in range(suggested):
             usable[..., column + 1 :] &= tokens[..., column + 1 :] != tokens[..., column, None]
-        scores = np.log(chances.astype(np.float64).clip(1e-38))
-        return tokens, np.where(usable, scores, -np.inf)
+        return tokens, np.where(usable, np.log(values.astype(np.float64).clip(1e-38)), -np.inf)
 
     def _rank(self, candidates: Candidates) -> np.ndarray:
-        """[B, K * C] candidate indices, the most deserving first."""
-        tokens, merit, work_left = candidates
-        if len(self._rules) > 1:
+        """Sort the [B, K * C] candidates by score, adjusted for the work that they have left."""
+        tokens, adjusted, work_left = candidates
+        if len(self._constraints) > 1:
             waiting = self._scoring.cost_of_waiting(self._length, self._expected)
-            merit = merit - waiting[:, None] * work_left
-            places = _places_within_banks(merit, np.ceil(work_left - 0.01))
-            merit -= self._scoring.cost_of_crowding * places
+            adjusted = adjusted - waiting[:, None] * work_left
+            places = _places_within_banks(adjusted, np.ceil(work_left - 0.01))
+            adjusted -= self._scoring.cost_of_crowding * places
         overdue = self._length > self._limits
         if not overdue.any():
-            return np.argsort(-merit, axis=1, kind="stable")
+            return np.argsort(-adjusted, axis=1, kind="stable")
         urgency = np.where(tokens == EOS, -1, work_left) * overdue[:, None]
-        return np.lexsort((-merit, np.where(merit == -np.inf, np.inf, urgency)), axis=1)
+        return np.lexsort((-adjusted, np.where(adjusted == -np.inf, np.inf, urgency)), axis=1)
 
     def _finish(self, candidates: Candidates, leaders: np.ndarray) -> None:
         rows = np.arange(len(leaders))[:, None]
@@ -147,15 +154,17 @@ class BeamSearch:
         chosen = ranking[rows, first_alive[:, : self._beam]]
         self._parents, columns = np.divmod(chosen, ranking.shape[1] // self._beam)
         self._scores = scores[rows, chosen]
-        hope = self._scoring.hope(self._scores.max(axis=1), self._length, self._expected)
+        upper_bound = self._scoring.upper_bound(
+            self._scores.max(axis=1), self._length, self._expected
+        )
         overdue = self._length > self._limits
-        self._done |= (hope <= self._best[:, 0]) | (overdue & (self._best[:, -1] > -np.inf))
+        self._done |= (upper_bound <= self._best[:, 0]) | (overdue & (self._best[:, -1] > -np.inf))
         tokens = candidates.tokens[rows, chosen][..., None]
         self._prefixes = np.concatenate([self._prefixes[rows, self._parents], tokens], axis=2)
-        for rule in self._rules:
-            rule.choose(self._parents, columns)
+        for constraint in self._constraints:
+            constraint.choose(self._parents, columns)
 
-    def _keep(self, rows: np.ndarray) -> None:
+    def _select(self, rows: np.ndarray) -> None:
         self._sentences, self._limits = self._sentences[rows], self._limits[rows]
         self._best, self._done, self._scores = (
             self._best[rows],
@@ -165,15 +174,15 @@ class BeamSearch:
         self._prefixes, self._parents = self._prefixes[rows], self._parents[rows]
         self._expected = self._expected[rows]
         self._stepper.select(torch.from_numpy(rows))
-        for rule in self._rules:
-            rule.select(rows)
+        for constraint in self._constraints:
+            constraint.select(rows)
 
 
-def _places_within_banks(merit: np.ndarray, banks: np.ndarray) -> np.ndarray:
-    """How many better candidates share each one's bank (after Post and Vilar 2018)."""
-    rows, index = np.arange(len(merit))[:, None], np.arange(merit.shape[1])
-    order = np.lexsort((-merit, banks), axis=1)
+def _places_within_banks(adjusted: np.ndarray, banks: np.ndarray) -> np.ndarray:
+    """Count the better candidates in each one's bank (after Post and Vilar 2018)."""
+    rows, index = np.arange(len(adjusted))[:, None], np.arange(adjusted.shape[1])
+    order = np.lexsort((-adjusted, banks), axis=1)
     opens_bank = np.diff(banks[rows, order], axis=1, prepend=np.nan) != 0
-    places = np.empty(merit.shape)
+    places = np.empty(adjusted.shape)
     places[rows, order] = index - np.maximum.accumulate(index * opens_bank, axis=1)
     return places

@@ -1,4 +1,4 @@
-"""The rule that decodes from somebody else's draft, leaving it only to write what it lacks.
+"""The constraint that decodes from somebody else's draft, leaving it only to write what it lacks.
 
 Following the draft is free, whatever the model thinks of it. The model is asked only where a
 hypothesis leaves the draft and where it comes back: so it decides where a term goes and which few
@@ -9,14 +9,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from termweave.decoding.rules import Rule
+from termweave.decoding.constraints import Constraint
 from termweave.models.tensors import pad_array
 from termweave.text.tokens import EOS
 
 LONGEST_DROP = 3  # words
 # Costs in nats.
 DROPPING_A_WORD = 0.1
-DEAREST_RETURN = 8.0  # a small model finds many a good word impossible
+MAX_RETURN_COST = 8.0  # a small model finds many a good word impossible
 WRITING_NO_TERM = 6.0
 LEAVING_INSIDE_A_WORD = 10.0
 LEAVING_AT_THE_END = 4.0  # or terms would be dumped after the full stop
@@ -27,7 +27,7 @@ UNREACHED = -1e9
 Draft = Sequence[Sequence[int]]  # the tokens of each word
 
 
-class DraftGuide(Rule):
+class DraftGuide(Constraint):
     """For each place in the draft, a hypothesis has its best score `on` it and `off` it there."""
 
     def __init__(self, drafts: Sequence[Draft], wanted: Sequence[Sequence[int]]) -> None:
@@ -46,9 +46,14 @@ class DraftGuide(Rule):
         }
         off = np.full(self.given["draft"].shape, UNREACHED)
         self.state = {"on": np.where(np.arange(tokens.shape[1]) == 0, 0, off), "off": off}
+        self.state["returns"] = self._returns()
+
+    def choose(self, parents: np.ndarray, columns: np.ndarray) -> None:
+        super().choose(parents, columns)
+        self.state["returns"] = self._returns()
 
     def _returns(self) -> np.ndarray:
-        """[B, K, places]: the score of coming back at each place, after dropping some words."""
+        """Score coming back to the draft at each of [B, K, places], after dropping some words."""
         before = self.given["word_before"]
         best = reached = np.maximum(self.state["off"], self.state["on"] - DROPPING_WITHOUT_WRITING)
         for _ in range(LONGEST_DROP):
@@ -58,16 +63,15 @@ class DraftGuide(Rule):
         return best
 
     def suggest(self) -> np.ndarray:
-        self._returning = self._returns()  # `advance` follows, and needs it too
-        reach = np.maximum(self.state["on"], self._returning)
-        likeliest = np.argsort(-reach, axis=2, kind="stable")[..., : LONGEST_DROP + 1]
-        return np.take_along_axis(self.given["draft"], likeliest, axis=2)
+        reach = np.maximum(self.state["on"], self.state["returns"])
+        best = np.argsort(-reach, axis=2, kind="stable")[..., : LONGEST_DROP + 1]
+        return np.take_along_axis(self.given["draft"], best, axis=2)
 
     def advance(self, tokens: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         given, on, off = self.given, self.state["on"], self.state["off"]
         model = scores.clip(UNREACHED)[..., None]  # [B, K, C, 1]
         entering = np.maximum(
-            on[:, :, None], self._returning[:, :, None] + model.clip(-DEAREST_RETURN)
+            on[:, :, None], self.state["returns"][:, :, None] + model.clip(-MAX_RETURN_COST)
         )
         following = np.where(given["draft"][:, None] == tokens[..., None], entering, UNREACHED)
         is_wanted = (given["wanted"] == tokens[..., None]).any(axis=3)
@@ -80,7 +84,7 @@ class DraftGuide(Rule):
 
 
 def _words_before(draft: Draft) -> list[int]:
-    """At each place where a word or the end begins, that of the word before; elsewhere -1."""
+    """For each token that begins a word, give the index of the word before; for others, -1."""
     places: list[int] = []
     previous = -1
     for word in [*draft, [EOS]]:

@@ -1,124 +1,145 @@
-"""Terms as patterns over characters, so that a term counts however it is cut into tokens."""
+"""Following a sentence's terms through its output, byte by byte.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, lru_cache
+Bytes make a term count however it is cut into tokens, even where a token holds half a character.
+The patterns share a trie. A hypothesis follows every match that it has begun, so repeated, nested
+and overlapping terms need no special case.
+"""
+
+import codecs
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-
-from termweave.models.tensors import pad_array
-from termweave.terms.matching import Matcher, Term
-from termweave.text.codec import Codec
 from termweave.text.languages import is_word_character
-from termweave.text.subwords import BaseVocabulary
-from termweave.text.tokens import EOS, FIELD_SLOTS, FIRST_BYTE, FIRST_SLOT, PAD
 
-# A symbol is a code point, or one of these. A byte or a slot is TOKEN_SYMBOLS plus its token.
-NOTHING, BOUNDARY, TEXT_START = -1, -2, -3
-TOKEN_SYMBOLS = 0x110000
-
-# The share of a term that counts as done: its first token is by far the hardest to place.
-CREDIT_FOR_BEGINNING, CREDIT_FOR_TEXT, CREDIT_FOR_LEAD = 0.5, 0.49, 5e-5
+# What precedes a position. A pattern names the least that it needs, and a later one includes it.
+IN_WORD, AFTER_MARK, AFTER_SPACE, AT_START = range(4)
+AVOIDED = -1  # the group of the patterns to avoid
 
 
-class Step(NamedTuple):
-    """One position in a pattern."""
+class Pattern(NamedTuple):
+    text: str
+    whole_word: bool = False  # no letter or digit may touch it
+    opens_text: bool = False
 
-    symbol: int
-    other_case: int
-    token: int  # a token that matches this position, and perhaps those after it
-    credit: float  # the share of the term that is done once this position has matched
-
-
-Pattern = tuple[Step, ...]
-
-
-@dataclass(frozen=True)
-class Demand:
-    """What one sentence must hold (a pattern of each group) and should avoid."""
-
-    groups: Sequence[Sequence[Pattern]]
-    avoided: Sequence[Pattern] = ()
+    @property
+    def context(self) -> int:
+        """What must precede it."""
+        if self.opens_text:
+            return AT_START
+        return AFTER_MARK if self.whole_word and is_word_character(self.text[0]) else IN_WORD
 
 
-class Alphabet:
-    """The symbols that each token spells, and which of them end a word."""
+class Requirement(NamedTuple):
+    """Asks for `times` matches, each of any one of the patterns."""
 
-    def __init__(self, vocabulary: BaseVocabulary) -> None:
-        self.spelt = [_symbols(token, text) for token, text in enumerate(vocabulary.spellings)]
-        self.symbols = pad_array(self.spelt, NOTHING).astype(np.int32)  # [vocabulary, longest]
-        self.lengths = np.array([len(symbols) for symbols in self.spelt])
-        self.ends_word = pad_array([list(map(_ends_word, s)) for s in self.spelt], 0).astype(bool)
-        self._tokens = {symbols: token for token, symbols in enumerate(self.spelt)}
-
-    def longest_token(self, symbols: Sequence[int]) -> int:
-        """The longest token that these symbols begin with."""
-        sizes = range(min(len(symbols), self.symbols.shape[1]), 0, -1)
-        prefixes = (tuple(symbols[:size]) for size in sizes)
-        return next(self._tokens[prefix] for prefix in prefixes if prefix in self._tokens)
+    patterns: Sequence[Pattern]
+    times: int = 1
 
 
-def _symbols(token: int, text: bytes) -> tuple[int, ...]:
-    is_partial = len(text) == 1 and text[0] > 127
-    return (TOKEN_SYMBOLS + token,) if is_partial or not text else tuple(map(ord, text.decode()))
+@dataclass(eq=False)
+class Node:
+    depth: int = 0
+    children: dict[int, "Node"] = field(default_factory=dict)
+    leads_to: list[tuple[int, Pattern]] = field(default_factory=list)  # with the group of each
+    # The groups that end here: at once, and if the word ends too.
+    ends: set[int] = field(default_factory=set)
+    ends_with_word: set[int] = field(default_factory=set)
+
+    @property
+    def goes_on(self) -> bool:
+        return bool(self.children or self.ends_with_word)
+
+    def may_enclose(self, length: int) -> bool:
+        """Tell whether a required match could grow from here round the last `length` bytes."""
+        return self.depth >= length and self.leads_to[0][0] != AVOIDED  # those are added last
+
+
+class Thread(NamedTuple):
+    """A match that has begun."""
+
+    node: Node
+    counted: frozenset[int] = frozenset()  # groups that it has matched already
+
+
+class Position(NamedTuple):
+    """All that the automaton remembers of an output."""
+
+    threads: tuple[Thread, ...] = ()
+    context: int = AT_START
+    pending: bytes = b""  # the bytes of an unfinished character
+    before_pending: tuple[Thread, ...] = ()  # the threads that may end if it is not a letter
+    # Bytes back to the start of an avoided wording, while a required match may yet enclose it.
+    avoided: int = 0
+
+
+class Trie:
+    def __init__(
+        self, required: Sequence[Requirement], avoided: Sequence[Pattern], ignores_case: bool
+    ) -> None:
+        self._ignores_case = ignores_case
+        self._roots: dict[int, Node] = {}
+        groups = [*enumerate(own.patterns for own in required), (AVOIDED, avoided)]
+        for group, pattern in ((group, p) for group, patterns in groups for p in patterns):
+            node = self._roots.setdefault(pattern.context, Node())
+            for byte in self._folded(pattern.text.encode()):
+                node = node.children.get(byte) or node.children.setdefault(
+                    byte, Node(node.depth + 1)
+                )
+                node.leads_to.append((group, pattern))
+            bounded = pattern.whole_word and is_word_character(pattern.text[-1])
+            (node.ends_with_word if bounded else node.ends).add(group)
+
+    def read(self, position: Position, text: bytes) -> tuple[Position, list[int]]:
+        """Return the position after `text`, and the group of each match that it completed."""
+        matched: list[int] = []
+        for byte in self._folded(text):
+            position = self._read_byte(position, byte, matched)
+        return position, matched
+
+    def _read_byte(self, position: Position, byte: int, matched: list[int]) -> Position:
+        threads, context, pending, waiting, avoided = position
+        if not pending:
+            waiting, roots = threads, self._roots.items()
+            threads += tuple(Thread(n) for c, n in roots if c <= context and byte in n.children)
+        pending += bytes([byte])
+        kind = _character_kind(pending)
+        if threads or waiting:
+            moved = [Thread(n.children[byte], own) for n, own in threads if byte in n.children]
+            ends = [(node.ends, counted, node.depth) for node, counted in moved]
+            if kind not in (None, IN_WORD):
+                ends += [(n.ends_with_word, own, n.depth + len(pending)) for n, own in waiting]
+            ended = [(group, length) for own, _, length in ends for group in own]
+            groups = {group for own, counted, _ in ends for group in own - counted} - {AVOIDED}
+            threads = tuple(Thread(n, own | groups) for n, own in moved if n.goes_on)
+            avoided = _unexcused(avoided and avoided + 1, ended)
+            matched += groups
+        if avoided and not any(node.may_enclose(avoided) for node, _ in threads):
+            matched.append(AVOIDED)
+            avoided = 0
+        if kind is None:
+            return Position(threads, context, pending, waiting, avoided)
+        is_blank = (context, kind) == (AT_START, AFTER_SPACE)
+        return Position(threads, AT_START if is_blank else kind, avoided=avoided)
+
+    def _folded(self, text: bytes) -> bytes:
+        return text.lower() if self._ignores_case else text
+
+
+def _unexcused(avoided: int, ended: list[tuple[int, int]]) -> int:
+    """A required match excuses an avoided wording inside it, as サーバー does サーバ."""
+    avoided = max([avoided, *(length for group, length in ended if group == AVOIDED)])
+    is_enclosed = any(length >= avoided for group, length in ended if group != AVOIDED)
+    return 0 if is_enclosed else avoided
 
 
 @cache
-def _ends_word(symbol: int) -> bool:
-    """When in doubt it does not: then the search adds a space, and the term is still present."""
-    if symbol < TOKEN_SYMBOLS:
-        return not is_word_character(chr(symbol))
-    token = symbol - TOKEN_SYMBOLS
-    return token == EOS or FIRST_SLOT + FIELD_SLOTS <= token < FIRST_BYTE
-
-
-class PatternMaker:
-    """Whatever matches one of its patterns is present by the matcher's rule."""
-
-    def __init__(self, codec: Codec, matcher: Matcher) -> None:
-        self._codec, self._matcher = codec, matcher
-        self.alphabet = Alphabet(codec.vocabulary)
-        self._space = self.alphabet.longest_token([ord(" ")])
-        self.pattern = lru_cache(20_000)(self._pattern)
-
-    def for_term(self, term: Term, or_capitalised: bool = True) -> Iterator[Pattern]:
-        for target in term.targets:
-            yield self.pattern(target, self._matcher.needs_boundaries)
-            capital = self._matcher.capitalised(target)
-            if capital and or_capitalised and not self._matcher.ignores_case:
-                yield self.pattern(capital, self._matcher.needs_boundaries, opens_text=True)
-
-    def _pattern(self, text: str, bounded: bool, opens_text: bool = False) -> Pattern:
-        tokens = self._codec.encode_target(text)
-        spelt = [self.alphabet.spelt[token] for token in tokens]
-        symbols = [symbol for part in spelt for symbol in part]
-        usual = [
-            t if i == 0 else PAD for t, s in zip(tokens, spelt, strict=True) for i in range(len(s))
-        ]
-        skip = len(self._codec.space)
-        steps = [
-            Step(
-                symbol,
-                self._other_case(symbol),
-                usual[index] or self.alphabet.longest_token(symbols[index:]),
-                CREDIT_FOR_BEGINNING + CREDIT_FOR_TEXT * (index + 1) / len(symbols),
-            )
-            for index, symbol in enumerate(symbols)
-        ][skip:]
-        spaced_start = tokens[0] if skip else self._space
-        if bounded and is_word_character(text[-1]):
-            steps.append(Step(BOUNDARY, NOTHING, self._space, 1.0))
-        if opens_text:
-            space = Step(ord(" "), NOTHING, spaced_start, 2 * CREDIT_FOR_LEAD)
-            return (Step(TEXT_START, NOTHING, PAD, CREDIT_FOR_LEAD), space, *steps)
-        if bounded and is_word_character(text[0]):
-            return (Step(BOUNDARY, NOTHING, spaced_start, CREDIT_FOR_LEAD), *steps)
-        if skip and len(spelt[0]) > 1:
-            steps[0] = steps[0]._replace(token=tokens[0])
-        return tuple(steps)
-
-    def _other_case(self, symbol: int) -> int:
-        if self._matcher.ignores_case and symbol < 128:
-            return ord(chr(symbol).swapcase())
-        return NOTHING
+def _character_kind(encoded: bytes) -> int | None:
+    """Return the context after one character, or None while its bytes are incomplete."""
+    character = codecs.getincrementaldecoder("utf-8")("replace").decode(encoded)[-1:]
+    if not character:
+        return None
+    return (
+        IN_WORD if is_word_character(character) else AFTER_SPACE if character == " " else AFTER_MARK
+    )

@@ -36,19 +36,19 @@ class Scoring:
         return cls(penalty, settings.length_reward, settings.repeat_cost)
 
     def final(self, scores: np.ndarray, length: int, expected: np.ndarray) -> np.ndarray:
-        return self.hope(scores, length, expected.clip(max=length))
+        return self.upper_bound(scores, length, expected.clip(max=length))
 
-    def hope(self, scores: np.ndarray, length: int, expected: np.ndarray) -> np.ndarray:
-        """What unfinished hypotheses may yet score: an upper bound, without a length penalty."""
+    def upper_bound(self, scores: np.ndarray, length: int, expected: np.ndarray) -> np.ndarray:
+        """Bound the final scores of unfinished hypotheses. With a length penalty, it estimates."""
         divisor = (length + self.forced_tokens) ** self.length_penalty
         return scores / divisor + self.length_reward * expected
 
     def cost_of_waiting(self, length: int, expected: np.ndarray) -> np.ndarray:
-        """Of one missing term. It rises, or the search would put a dear term off to the end."""
+        """Return the cost of one missing term. It rises, or a term would be put off to the end."""
         return self.cost_of_work_left + self.urgency * (length / expected.clip(1) - 0.5).clip(0)
 
     def repeats(self, prefixes: np.ndarray, tokens: np.ndarray) -> np.ndarray | float:
-        """The cost of adding [B, K, C] tokens to [B, K, length] prefixes."""
+        """Return the cost of adding [B, K, C] tokens to [B, K, length] prefixes."""
         if not self.repeat_cost or prefixes.shape[2] < 3:
             return 0.0
         last, before = prefixes[..., -1:], prefixes[..., -2:-1]

@@ -1,10 +1,10 @@
-"""The rule for placeholders: each slot exactly once, in order where it matters, tags nested."""
+"""The constraint for placeholders: each slot once, in order where it matters, tags nested."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from termweave.decoding.rules import Rule
+from termweave.decoding.constraints import Constraint
 from termweave.models.tensors import pad_array
 from termweave.text.slots import Slot
 from termweave.text.tokens import FIRST_BYTE, FIRST_SLOT, PAD
@@ -12,7 +12,7 @@ from termweave.text.tokens import FIRST_BYTE, FIRST_SLOT, PAD
 ANY_DEPTH = -1
 
 
-class SlotOrder(Rule):
+class SlotOrder(Constraint):
     def __init__(self, slots: Sequence[Sequence[Slot]]) -> None:
         tokens = pad_array([[FIRST_SLOT + slot.symbol for slot in row] for row in slots])
         after = np.zeros((*tokens.shape, tokens.shape[1]), dtype=np.float32)
@@ -29,7 +29,7 @@ class SlotOrder(Rule):
         self.state = {"unplaced": (tokens != PAD)[:, None]}
 
     def _ready(self) -> np.ndarray:
-        """[B, K, slots]: which may come next."""
+        """Mark the [B, K, slots] that may come next."""
         given, unplaced = self.given, self.state["unplaced"]
         depth = (given["nesting"] * ~unplaced).sum(axis=2, keepdims=True)
         at_depth = (given["depth"] == ANY_DEPTH) | (given["depth"] == depth)

@@ -1,18 +1,17 @@
-"""The rule that holds in every search: whole UTF-8, and no control symbol or line break."""
+"""The constraint that holds in every search: whole UTF-8, and no control symbol or line break."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from termweave.decoding.rules import Rule
-from termweave.models.tensors import to_device
-from termweave.text.tokens import EOS, FIRST_BYTE, FIRST_PIECE, FIRST_SLOT, SLOT_NAMES
+from termweave.decoding.constraints import Constraint
+from termweave.models.tensors import pad_array, to_device
+from termweave.text.tokens import EOS, FIRST_BYTE, FIRST_SLOT, SLOT_NAMES
 
 if TYPE_CHECKING:
     from termweave.text.slots import Slot
@@ -50,44 +49,54 @@ _TRANSITIONS = (
 _UNWANTED = ((WHOLE, 0x00, 0x1F), (WHOLE, 0x7F, 0x7F), (C2, 0x80, 0x9F), (E2_80, 0xA8, 0xA9))
 
 
-@lru_cache(8)
-def utf8_tables(vocabulary_size: int) -> tuple[np.ndarray, np.ndarray]:
-    """[state, token]: the next state, and whether a model may choose the token by itself."""
-    following = np.full((BROKEN + 1, vocabulary_size), BROKEN, dtype=np.int8)
-    following[WHOLE, [EOS, *range(FIRST_SLOT, FIRST_BYTE)]] = WHOLE
-    following[WHOLE, FIRST_PIECE:] = WHOLE
-    for state, first, last, target in _TRANSITIONS:
-        following[state, FIRST_BYTE + first : FIRST_BYTE + last + 1] = target
-    free = following != BROKEN
-    for state, first, last in _UNWANTED:
-        free[state, FIRST_BYTE + first : FIRST_BYTE + last + 1] = False
-    return following, free
+class Utf8Tables:
+    """What each token of a vocabulary does to the position within a character, [state, token]."""
+
+    def __init__(self, spellings: Sequence[bytes]) -> None:
+        next_state = np.full((BROKEN + 1, 256), BROKEN, dtype=np.int8)
+        for state, first, last, target in _TRANSITIONS:
+            next_state[state, first : last + 1] = target
+        unwanted = next_state == BROKEN
+        for state, first, last in _UNWANTED:
+            unwanted[state, first : last + 1] = True
+        self.following = np.arange(BROKEN + 1, dtype=np.int8)[:, None].repeat(len(spellings), 1)
+        self.disallowed = np.zeros(self.following.shape, dtype=bool)  # as the model's own choice
+        for column in pad_array(spellings, -1).T:
+            tokens = np.flatnonzero(column >= 0)
+            move = self.following[:, tokens], column[tokens]
+            self.disallowed[:, tokens] |= unwanted[move]
+            self.following[:, tokens] = next_state[move]
+        self.following[:, :FIRST_BYTE] = BROKEN
+        self.following[WHOLE, [EOS, *range(FIRST_SLOT, FIRST_BYTE)]] = WHOLE
+        self.disallowed |= self.following == BROKEN
+        # Between characters, no token from here on is disallowed.
+        self.width = np.flatnonzero(self.disallowed[WHOLE])[-1] + 1
 
 
-class WellFormed(Rule):
-    def __init__(self, vocabulary_size: int, slots: Sequence[Sequence[Slot]]) -> None:
-        self._following, free = utf8_tables(vocabulary_size)
-        self._barred = ~free[:, :FIRST_PIECE]
+class WellFormed(Constraint):
+    def __init__(self, tables: Utf8Tables, slots: Sequence[Sequence[Slot]]) -> None:
+        self._tables = tables
         absent = np.ones((len(slots), 1, len(SLOT_NAMES)), dtype=bool)
         for row, sentence_slots in enumerate(slots):
             absent[row, 0, [slot.symbol for slot in sentence_slots]] = False
         self.given = {"absent_slots": absent}
         self.state = {"utf8": np.full((len(slots), 1), WHOLE, dtype=np.int8)}
 
-    def bar(self, probabilities: Tensor) -> None:
-        """Make negative, in place, the probability of each token that may not come next."""
-        state = self.state["utf8"]
-        barred = self._barred[state]
-        barred[..., FIRST_SLOT:FIRST_BYTE] |= self.given["absent_slots"]
-        probabilities[..., :FIRST_PIECE].masked_fill_(to_device(barred, probabilities.device), -1)
-        if state.any():  # inside a character, only bytes may follow
+    def mask(self, probs: Tensor) -> None:
+        """Set to zero, in place, the probability of each token that may not come next."""
+        state, tables = self.state["utf8"], self._tables
+        disallowed = tables.disallowed[:, : tables.width][state]
+        disallowed[..., FIRST_SLOT:FIRST_BYTE] |= self.given["absent_slots"]
+        probs[..., : tables.width].masked_fill_(to_device(disallowed, probs.device), 0)
+        if state.any():  # inside a character
             rows, places = map(torch.from_numpy, np.nonzero(state))
-            probabilities[rows, places, FIRST_PIECE:] = -1
+            allowed = ~tables.disallowed[state[state != WHOLE]]
+            probs[rows, places] *= to_device(allowed, probs.device)
 
     def suggest(self) -> np.ndarray:
         return np.full((*self.state["utf8"].shape, 1), EOS)
 
     def advance(self, tokens: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        state = self._following[self.state["utf8"][..., None], tokens]
+        state = self._tables.following[self.state["utf8"][..., None], tokens]
         self.ahead = {"utf8": state}
         return np.where(state == BROKEN, -np.inf, scores), BYTES_LEFT[state] * WORK_PER_BYTE

@@ -2,28 +2,30 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from termweave.errors import InputError
 from termweave.files import StrPath, read_lines
 from termweave.formats.tables import split_tabs
 from termweave.formats.units import Unit
-from termweave.limits import MAX_TERMS_PER_RECORD
-from termweave.terms.matching import Term
+from termweave.terms.term import Term, parse_terms
 from termweave.text.languages import base_language
+
+Item = TypeVar("Item")
 
 _FORMAT_OF_SUFFIX = {".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
-class Record:
+class InputLine:
     source: str
     terms: tuple[Term, ...]
-    line: int
+    number: int
     draft: str = ""
     second_draft: str | None = None
 
@@ -34,35 +36,41 @@ def line_format(path: StrPath) -> str:
 
 def parse_records(
     lines: Iterable[str], format_name: str, name: StrPath, languages: tuple[str, str]
-) -> Iterator[Record]:
+) -> Iterator[InputLine]:
     """An empty line is an empty record, except in JSON Lines, where it is none."""
     for number, line in enumerate(lines, 1):
         try:
             if format_name == "text":
-                yield Record(line, (), number)
+                yield InputLine(line, (), number)
             elif format_name == "tsv":
                 source, *cells = split_tabs(line)
-                yield Record(source, _terms([cell for cell in cells if cell.strip()]), number)
+                yield InputLine(
+                    source, parse_terms([cell for cell in cells if cell.strip()]), number
+                )
             elif line.strip():
                 fields = _json_object(line)
-                terms = _terms(_term_field(fields))
-                yield Record(_source_field(fields, *map(base_language, languages)), terms, number)
+                terms = parse_terms(_term_field(fields))
+                yield InputLine(
+                    _source_field(fields, *map(base_language, languages)), terms, number
+                )
         except InputError as error:
             raise InputError(error.cause, name, number) from error
 
 
 def read_drafts(path: StrPath) -> Iterator[str]:
-    """Plain lines, or the `translation` of each JSON Lines record."""
+    """Read plain lines, or the `translation` of each JSON Lines record."""
     if line_format(path) != "jsonl":
         return read_lines(path)
-    return (texts[0] for _, texts in _json_texts(path, ("translation",)))
+    return _json_lines(path, lambda fields, _: _text_field(fields, "translation"))
 
 
-def read_translations(path: StrPath) -> Iterator[Unit]:
-    """JSON Lines with `source` and `translation`, or TSV with those two columns."""
+def read_translations(path: StrPath, has_glossary: bool = False) -> Iterator[Unit]:
+    """Read JSON Lines with `source`, `translation` and any terms, or TSV with the first two.
+
+    With `has_glossary`, the terms that `translate` took from a glossary are left out.
+    """
     if line_format(path) == "jsonl":
-        for number, (source, translation) in _json_texts(path, ("source", "translation")):
-            yield Unit(source, translation, number)
+        yield from _json_lines(path, partial(_json_unit, has_glossary))
         return
     for number, line in enumerate(read_lines(path), 1):
         source, *rest = split_tabs(line)
@@ -71,12 +79,19 @@ def read_translations(path: StrPath) -> Iterator[Unit]:
         yield Unit(source, rest[0] if rest else "", number)
 
 
-def _json_texts(path: StrPath, keys: tuple[str, ...]) -> Iterator[tuple[int, list[str]]]:
+def _json_unit(has_glossary: bool, fields: dict[str, Any], number: int) -> Unit:
+    terms = _term_field(fields)
+    if has_glossary and isinstance(terms, list):
+        terms = [t for t in terms if not (isinstance(t, dict) and t.get("glossary") is True)]
+    texts = _text_field(fields, "source"), _text_field(fields, "translation")
+    return Unit(*texts, number, terms=parse_terms(terms))
+
+
+def _json_lines(path: StrPath, parse: Callable[[dict[str, Any], int], Item]) -> Iterator[Item]:
     for number, line in enumerate(read_lines(path), 1):
         if line.strip():
             try:
-                fields = _json_object(line)
-                yield number, [_text_field(fields, key) for key in keys]
+                yield parse(_json_object(line), number)
             except InputError as error:
                 raise InputError(error.cause, path, number) from error
 
@@ -114,7 +129,7 @@ def _source_field(fields: dict[str, Any], source_lang: str, target_lang: str) ->
     return _text_field(fields, source_lang if source_lang in fields else "source")
 
 
-def _term_field(fields: dict[str, Any]) -> object:
+def _term_field(fields: dict[str, Any]) -> Any:
     for key in ("terms", "proper"):
         if key in fields:
             return fields[key]
@@ -123,22 +138,3 @@ def _term_field(fields: dict[str, Any]) -> object:
         if key in fields:
             raise InputError(f'terms go under "terms", not "{key}"')
     return None
-
-
-def _terms(value: object) -> tuple[Term, ...]:
-    if value is None:
-        return ()
-    if not isinstance(value, list | dict):
-        raise InputError('"terms" must be a list, or map source terms to target terms')
-    if len(value) > MAX_TERMS_PER_RECORD:
-        raise InputError(f"the record has more than {MAX_TERMS_PER_RECORD} terms")
-    if isinstance(value, dict):
-        return tuple(Term(_targets(item), source.strip()) for source, item in value.items())
-    return tuple(Term(_targets(item)) for item in value)
-
-
-def _targets(item: Any) -> tuple[str, ...]:
-    targets = item if isinstance(item, list) else [item]
-    if not all(isinstance(target, str) for target in targets):
-        raise InputError("a term must be a string, or a list of strings of which any one will do")
-    return tuple(targets)

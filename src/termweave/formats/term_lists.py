@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from termweave.errors import InputError
 from termweave.files import StrPath, read_lines, write_lines
 from termweave.limits import MAX_TERMS_PER_RECORD
-from termweave.terms.matching import as_term
+from termweave.terms.term import checked_wording
 
 
 def read_term_list(path: StrPath, expected: int | None = None) -> list[list[str]]:
@@ -31,7 +31,9 @@ def wrong_length(path: StrPath, blocks: int, sentences: int) -> InputError:
 
 
 def write_term_list(path: StrPath, lists: Iterable[Iterable[str]]) -> None:
-    write_lines(path, (line for terms in lists for line in (*(as_term(t).text for t in terms), "")))
+    write_lines(
+        path, (line for terms in lists for line in (*(checked_wording(t) for t in terms), ""))
+    )
 
 
 def _blocks(path: StrPath) -> Iterator[list[str]]:
@@ -42,7 +44,7 @@ def _blocks(path: StrPath) -> Iterator[list[str]]:
             block = []
             continue
         try:
-            block.append(as_term(line).text)
+            block.append(checked_wording(line))
         except InputError as error:
             raise InputError(error.cause, path, number) from error
         if len(block) > MAX_TERMS_PER_RECORD:

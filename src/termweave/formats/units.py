@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from termweave.terms.term import Term
+
 # "open" ones have no translation, or one made for an older source.
 Status = Literal["open", "unreviewed", "finished"]
 
@@ -21,6 +23,7 @@ class Unit:
     status: Status = "finished"
     source_lang: str | None = None
     target_lang: str | None = None
+    terms: tuple[Term, ...] = ()  # where the file gives them
 
     @property
     def is_icu_choice(self) -> bool:

@@ -12,9 +12,9 @@ from termweave.data.triplets import read_columns
 from termweave.errors import InputError, TermweaveError
 from termweave.formats.edit_labels import read_labels
 from termweave.formats.term_lists import read_term_list
+from termweave.glossary import Glossary
 from termweave.jobs.locks import hold_lock
 from termweave.jobs.running import LOCKS
-from termweave.terms.glossary import Glossary
 
 ASPEC_HELP = (
     "ASPEC-JE needs a licence from JST, so termweave can't download it. Apply at "

@@ -9,8 +9,7 @@ from termweave.data.triplets import read_columns
 from termweave.files import StrPath, atomic_path, read_lines
 from termweave.metrics.edit_tables import Triplets
 from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
-from termweave.terms.matching import Matcher
-from termweave.terms.requirements import Requirements
+from termweave.terms.violations import Checker
 
 logger = logging.getLogger(__name__)
 
@@ -22,9 +21,9 @@ def scorers_of(job: Any) -> list[SacrebleuScorer]:
     ]
 
 
-def requirements_of(job: Any) -> Requirements:
-    matcher = Matcher(job.wildcards.direction.split("-")[1])
-    return Requirements(matcher, job.params.placeholders, widens=False)
+def checker_of(job: Any) -> Checker:
+    source_lang, target_lang = job.wildcards.direction.split("-")
+    return Checker(source_lang, target_lang, checks_placeholders=job.params.placeholders)
 
 
 def triplets_of(job: Any) -> Triplets:

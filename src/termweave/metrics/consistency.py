@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 
-from termweave.terms.matching import Matcher, Span, Term
+from termweave.terms.matching import Matcher, Span
+from termweave.terms.term import Term, parse_terms
+from termweave.terms.violations import Checker
 
 TermLists = Sequence[Sequence[str | Term]]
 
 
+def missing_terms(hypothesis: str, terms: Sequence[str | Term], language: str) -> list[str]:
+    checker = Checker(language, language, "wat", checks_placeholders=False)
+    violations = checker.violations("", hypothesis, parse_terms(terms))
+    return [own.term.text for own in violations if own.term and own.kind == "missing"]
+
+
 def holds_terms(hypotheses: Sequence[str], terms: TermLists, language: str) -> list[bool]:
-    matcher = Matcher(language, "wat")
-    return [
-        all(matcher.find(term, hypothesis) for term in required)
-        for hypothesis, required in zip(hypotheses, terms, strict=True)
-    ]
+    return [not missing_terms(*pair, language) for pair in zip(hypotheses, terms, strict=True)]
 
 
 def emptied(hypotheses: Sequence[str], complete: Sequence[bool]) -> list[str]:

@@ -1,10 +1,11 @@
 """A system's details file: how each of its translations came about."""
 
 import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from termweave.errors import InputError
-from termweave.files import StrPath, read_lines
+from termweave.files import StrPath, read_lines, write_lines
 
 # `constraints` is fairseq's search, which has no draft.
 REPAIR_STAGES = frozenset({"search", "mslevt", "paste", "constraints", "edit"})
@@ -34,3 +35,17 @@ def read_details(path: StrPath) -> list[Detail]:
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"not a record of a translation: {error!r}", path, number) from error
     return details
+
+
+def write_edited(
+    texts: Sequence[str], drafts: Sequence[str], seconds: float | None, outputs: Sequence[StrPath]
+) -> None:
+    """Write the three files that a post-editor is scored by: translations, details and time."""
+    translation, details, meta = outputs
+    records: Iterator[dict[str, object]] = (
+        {"translation": new, "draft": old, "stage": "draft" if new == old else "edit", "terms": []}
+        for new, old in zip(texts, drafts, strict=True)
+    )
+    write_lines(details, (json.dumps(record, ensure_ascii=False) for record in records))
+    write_lines(meta, [json.dumps({"seconds": seconds})])
+    write_lines(translation, texts)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from termweave.files import StrPath, read_lines, write_lines
 from termweave.formats.edit_labels import Label, read_labels
+from termweave.glossary import Glossary
 from termweave.metrics.edits import KINDS, EditContext, WordEdit, align, broken, kind_of, mended
 from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.metrics.ter import count_edits
-from termweave.terms.glossary import Glossary
 
 
 class Triplets(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from termweave.text.proposals import differing_stretches
+from termweave.terms.proposals import differing_stretches
 
 KINDS = (
     "punctuation",

@@ -12,7 +12,7 @@ from torch import Tensor
 from termweave.models.cache import BeamCache
 from termweave.models.hints import CopyHints, biases
 from termweave.models.network import Network
-from termweave.models.tensors import attention_mask, pad, pad_array, to_device
+from termweave.models.tensors import NextToken, attention_mask, pad, pad_array, to_device
 from termweave.models.transformer import Attended, Memory
 from termweave.text.tokens import BOS, EOS, PAD, SEP
 
@@ -84,7 +84,7 @@ class LecaStepper:
         self._cache = BeamCache(len(self._memories))
         self._written = torch.zeros_like(self._inputs, dtype=torch.bool)[:, None]
 
-    def step(self, tokens: Tensor, parents: Tensor) -> Tensor:
+    def step(self, tokens: Tensor, parents: Tensor, suggested: Tensor) -> NextToken:
         model, cache = self._model, self._cache
         tokens, parents = tokens.to(model.device), parents.to(model.device)
         embedded = model.embedding(tokens, tokens.new_full((1,), cache.steps))
@@ -93,7 +93,8 @@ class LecaStepper:
         self._written = self._written.take_along_dim(parents[..., None], dim=1) | latest
         memories = _hinted(self._memories, self._hints, latest, self._written)
         states, attended = model.decoder(embedded, memories, mask, cache.layers)
-        return model.predict(states, attended, self._inputs)
+        probs = model.predict(states, attended, self._inputs)
+        return NextToken(probs, probs.gather(2, suggested.to(model.device)))
 
     def select(self, rows: Tensor) -> None:
         rows = rows.to(self._model.device)

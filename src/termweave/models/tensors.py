@@ -2,12 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from termweave.text.tokens import PAD
+
+
+class NextToken(NamedTuple):
+    """One step of decoding, for B sentences of K hypotheses."""
+
+    probs: Tensor  # [B, K, vocabulary]; 0 for a token that the model may not choose by itself
+    suggested: Tensor  # [B, K, any]: the probabilities of the tokens that constraints suggested
 
 
 def pad_array(rows: Sequence[Sequence[int]], fill: int = PAD) -> np.ndarray:

@@ -14,7 +14,7 @@ from typing import Any
 
 from termweave.config.text import TextSettings
 from termweave.pretrained.vocabulary import PretrainedVocabulary, as_bytes
-from termweave.text.codec import Codec, without_first
+from termweave.text.codec import Codec
 from termweave.text.placeholders import Placeholder
 from termweave.text.slots import Slot, plan_slots
 from termweave.text.tokens import FIRST_SLOT, UNK, is_slot
@@ -49,7 +49,7 @@ class PretrainedCodec(Codec):
     def encode_source(
         self, text: str, terms: Iterable[str] = (), keeps_lacking: bool = True
     ) -> tuple[list[int], list[Slot]]:
-        """The tokens are the model's own."""
+        """Return the source in the model's own token ids, and its slots."""
         text = self.source.normalise(text)
         suspects = "".join(filter(self._is_unknown, text.split())) if keeps_lacking else ""
         lacking = set(filter(self._is_unknown, suspects))
@@ -70,7 +70,7 @@ class PretrainedCodec(Codec):
                 written += part if part.startswith(_CLOSING_MARKS) else space + part
         return self._source_ids(" ".join(written.split()))
 
-    def encode_target(self, text: str) -> list[int]:
+    def encode_target(self, text: str, slots: Sequence[Slot] = ()) -> list[int]:
         return self.vocabulary.encode_text(self.space + text)
 
     def encode_draft(self, text: str, slots: Sequence[Slot]) -> list[Sequence[int]]:
@@ -134,11 +134,11 @@ class PretrainedCodec(Codec):
                 word = []
 
     def _slots(self, text: str, knows: Callable[[str], bool], terms: Iterable[str]) -> list[Slot]:
-        """What a term spells out gets no slot: the term brings it along."""
+        """Plan the stand-ins. Lacking characters that a term spells out get none."""
         marks = self._marks(text, knows)
-        for term in terms if marks else ():
-            for spelt in self._marks(term, knows):
-                marks = without_first(marks, spelt.text)
+        for spelt in (mark for term in terms if marks for mark in self._marks(term, knows)):
+            same = [mark for mark in marks if isinstance(mark, Lacking) and mark.text == spelt.text]
+            marks = [mark for mark in marks if mark not in same[:1]]
         numbers = cycle([n for n in self._numbers if n not in text] or self._numbers)
         number_of: defaultdict[int, str] = defaultdict(lambda: next(numbers))
         return [

@@ -9,7 +9,7 @@ import torch
 from safetensors import SafetensorError
 
 from termweave.errors import InputError, TermweaveError
-from termweave.pretrained.folder import Base
+from termweave.model_folder import Base
 
 try:
     import transformers

@@ -8,12 +8,12 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from termweave.files import StrPath
+from termweave.model_folder import Base
 from termweave.models.network import Trainable
 from termweave.models.tensors import pad
 from termweave.models.transformer import at_least_fp32
 from termweave.models.weights import read_weights, write_weights
 from termweave.pretrained.adapters import add_adapters
-from termweave.pretrained.folder import Base
 from termweave.pretrained.hub import load_model
 
 NO_TOKEN = -100
@@ -102,20 +102,14 @@ class PretrainedNetwork(Trainable):
         logits = self.logits(encoded, pad(prefixes, self.device, self.config.pad_token_id))
         return logits[:, len(examples[0].start) - 1 :]
 
-    def losses(
-        self, encoded: Encoded, examples: Sequence[Seq2SeqExample], smoothing: float
-    ) -> Tensor:
-        """Each example's negative log-probability."""
+    def forward(self, examples: Sequence[Seq2SeqExample], smoothing: float) -> Tensor:
+        """Return the loss, summed over the target tokens."""
+        encoded = self.encode([example.inputs for example in examples])
         ended = [[*example.target, self.config.eos_token_id] for example in examples]
         logits, labels = self.teacher_forced(encoded, examples), pad(ended, self.device, NO_TOKEN)
-        losses = F.cross_entropy(
-            logits.flatten(0, 1), labels.flatten(), reduction="none", label_smoothing=smoothing
+        return F.cross_entropy(
+            logits.flatten(0, 1), labels.flatten(), reduction="sum", label_smoothing=smoothing
         )
-        return losses.view(labels.shape).sum(dim=1)
-
-    def forward(self, examples: Sequence[Seq2SeqExample], smoothing: float) -> Tensor:
-        encoded = self.encode([example.inputs for example in examples])
-        return self.losses(encoded, examples, smoothing).sum()
 
     def state_dict(self) -> dict[str, Tensor]:  # type: ignore[override]
         """What training changes. The rest is the base model's, and is never stored."""

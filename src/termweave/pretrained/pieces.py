@@ -9,8 +9,6 @@ import numpy as np
 
 from termweave.text.subwords import SPACE_MARK
 
-UNUSUAL_SPACING = 1e-4  # the share of its probability that a piece keeps with the other spacing
-
 _BYTE = re.compile(r"<0x[0-9A-F]{2}>")
 _CLOSES = re.compile(r"[,.?!:;%)\]}]+|'[a-z]+")
 _OPENS = re.compile(r"[(\[{¿¡$£]+")
@@ -22,12 +20,12 @@ class Pieces(NamedTuple):
 
     texts: list[str]
     model_ids: list[int]
-    factors: np.ndarray  # [state, piece], on the model's probability; negative: only on request
+    usual: np.ndarray  # [state, piece]: whether this spelling suits
     following: np.ndarray  # [state, piece]: the next state
 
 
 def target_pieces(tokenizer: Any, size: int) -> Pieces:
-    """Those that spell text. `size` is the number of the model's outputs."""
+    """List the pieces that spell text. `size` is the number of the model's outputs."""
     names = dict(enumerate(tokenizer.convert_ids_to_tokens(list(range(size)))))
     special = {*tokenizer.all_special_tokens, *tokenizer.get_added_vocab()}
     special |= set(getattr(tokenizer, "lang_token_to_id", ()))
@@ -42,7 +40,8 @@ def target_pieces(tokenizer: Any, size: int) -> Pieces:
     if any(name.endswith(_WORD_END) for name in pieces.values()):
         return _detokenised(pieces)
     texts = [name.replace(SPACE_MARK, " ") for name in pieces.values()]
-    return Pieces(texts, list(pieces), np.ones((1, len(texts))), np.zeros((1, len(texts)), int))
+    shape = 1, len(texts)
+    return Pieces(texts, list(pieces), np.ones(shape, bool), np.zeros(shape, int))
 
 
 def _is_text(name: str) -> bool:
@@ -57,7 +56,7 @@ def _detokenised(pieces: dict[int, str]) -> Pieces:
 
     The state is 1 where the next piece joins on, plus 2 inside quotation marks.
     """
-    texts, model_ids, factors, following = [], [], [], []
+    texts, model_ids, usual, following = [], [], [], []
     for number, name in pieces.items():
         token = name.removesuffix(_WORD_END)
         text = "-" if token == _HYPHEN else html.unescape(token)
@@ -67,9 +66,9 @@ def _detokenised(pieces: dict[int, str]) -> Pieces:
         for spaced in (True, False):
             texts.append(" " * spaced + text)
             model_ids.append(number)
-            factors.append([1.0 if usual == spaced else -UNUSUAL_SPACING for usual, _ in moves])
+            usual.append([has_space == spaced for has_space, _ in moves])
             following.append([state for _, state in moves])
-    return Pieces(texts, model_ids, np.array(factors).T, np.array(following).T)
+    return Pieces(texts, model_ids, np.array(usual).T, np.array(following).T)
 
 
 def _moses_move(token: str, text: str, ends_word: bool, state: int) -> tuple[bool, int]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from rapidfuzz.distance import Indel
 
-from termweave.metrics.consistency import locate
+from termweave.metrics.consistency import locate, missing_terms
 from termweave.metrics.details import Detail
 from termweave.metrics.repairs import is_dumped, is_repeated
 from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
@@ -68,7 +68,7 @@ class Marker:
             if draft is not None and draft != text:
                 removed, added = changed_spans(self._split(draft), self._split(text))
                 record["draft"] = self.mark(draft, terms, removed)
-        if missing := [term for term in terms if not self._locate(term, text, self._language)]:
+        if missing := missing_terms(text, terms, self._language):
             record["missing"] = missing
         return record | {"text": self.mark(text, terms, added)}
 

@@ -6,28 +6,28 @@ of them withheld and avoided: on text that it was trained on, LeCA would write t
 """
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from random import Random
 
-from termweave.config.networks import TermSampling
+from termweave.backends.base import ScoringBackend
+from termweave.config.networks import DecodingSettings, TermSampling
 from termweave.config.text import TextSettings
 from termweave.data.columns import write_columns
 from termweave.data.encoded import EncodedCorpus
-from termweave.decoding.patterns import Demand, PatternMaker
-from termweave.decoding.scoring import GREEDY, Scoring
-from termweave.decoding.searcher import LecaSearcher, Query
-from termweave.decoding.starts import StartMaker
+from termweave.decoding.scoring import GREEDY
 from termweave.files import StrPath, atomic_path
-from termweave.hardware import choose_device
-from termweave.models.leca import Leca, with_terms
+from termweave.model_folder import SUBWORDS, LecaManifest, ModelFiles
+from termweave.models.leca import with_terms
 from termweave.progress import Progress
-from termweave.terms.matching import Matcher
-from termweave.terms.ordering import TermAligner
+from termweave.records import Segment, Translation
+from termweave.repairs.mslevt import StartMaker
 from termweave.terms.sampling import TermSampler
+from termweave.terms.term import Term
 from termweave.terms.vectors import WordVectors
-from termweave.text.codec import Codec
-from termweave.text.slots import Slot
+from termweave.text.slots import sample_slots
 from termweave.text.subwords import Vocabulary
-from termweave.text.tokens import FIRST_SLOT, is_slot
+from termweave.text.tokens import is_slot
+from termweave.translator import Translator
 
 # `distilled` is empty where LeCA missed a term. `start` and `locks` are the draft with the
 # missing terms put in; `terms` are in the form that LeCA reads.
@@ -38,24 +38,15 @@ ALSO_WITHHELD = 0.15  # one term always is
 
 class Distiller:
     def __init__(
-        self,
-        corpus: EncodedCorpus,
-        leca: Leca,
-        vocabulary: Vocabulary,
-        vectors: WordVectors,
-        sampling: TermSampling,
-        beam: int,
+        self, corpus: EncodedCorpus, model: ModelFiles, vectors: WordVectors, sampling: TermSampling
     ) -> None:
-        self._corpus, self._beam = corpus, beam
-        language, text = corpus.target_lang, TextSettings(placeholders=False)
-        self._codec = Codec(vocabulary, corpus.source_lang, language, text)
-        self._matcher = Matcher(language, "substring")
-        self._patterns = PatternMaker(self._codec, self._matcher)
-        self._searcher = LecaSearcher([leca], vocabulary, self._patterns)
-        aligner = TermAligner(vectors, self._codec.target, self._matcher, "pinned")
-        self._starts = StartMaker(self._codec, self._searcher, aligner)
+        self._corpus, self._translator = corpus, Translator.load(model)
+        backend = self._translator.backend
+        assert isinstance(backend, ScoringBackend)
+        self._codec, self._starts = backend.codec, StartMaker(backend, vectors, "pinned")
         always = sampling.model_copy(update={"without_terms": 0.0})
-        self._sampler = TermSampler(always, vocabulary, language, corpus.target.values)
+        vocabulary = Vocabulary.load(model.others[SUBWORDS])
+        self._sampler = TermSampler(always, vocabulary, corpus.target_lang, corpus.target.values)
 
     def rows(self, indices: Sequence[int]) -> Iterator[Sequence[list[int]]]:
         with Progress("distilling", len(indices), "sentences") as progress:
@@ -65,41 +56,39 @@ class Distiller:
                 progress.advance(len(chunk))
 
     def _distil(self, indices: Sequence[int]) -> Iterator[Sequence[list[int]]]:
-        informed, deprived = zip(*map(self._queries, indices), strict=True)
-        targets, drafts = self._translate(informed), self._translate(deprived)
-        terms = [list(map(self._codec.decode, query.terms)) for query in informed]
-        sources = [query.source for query in informed]
-        starts = self._starts.make(sources, terms, drafts, edits_draft=True)
-        for row, index in enumerate(indices):
-            text, _ = self._codec.surface(targets[row])
-            holds_terms = all(self._matcher.find(term, text) for term in terms[row])
+        codec, translate = self._codec, self._translator.translate
+        sources = [codec.decode(self._corpus.source[index], sample_slots()) for index in indices]
+        terms, reduced = zip(*map(self._draw_terms, indices), strict=True)
+        targets, drafts = (translate(sources, own, return_errors=True) for own in (terms, reduced))
+        segments = list(map(Segment, sources, terms, map(_text, drafts)))
+        starts = self._starts.make(segments, self._translator.pipeline().checker.matcher, True)
+        for index, segment, target, start in zip(indices, segments, targets, starts, strict=True):
+            is_whole = _text(target) and all(term.span for term in target.terms)
+            source, slots = codec.encode_source(segment.source)
             yield (
-                sources[row],
+                source,
                 self._corpus.target[index],
-                targets[row] if holds_terms else [],
-                drafts[row],
-                with_terms([], informed[row].terms),
-                *starts[row].canvas,
+                codec.encode_target(target.text, slots) if is_whole else [],
+                start.draft,
+                with_terms([], [codec.encode_target(term.text) for term in segment.terms]),
+                *start.canvas,
             )
 
-    def _translate(self, queries: Sequence[Query]) -> list[list[int]]:
-        scoring = GREEDY if self._beam == 1 else Scoring(length_penalty=1.0)
-        return [best for best, *_ in self._searcher.search(queries, self._beam, scoring)]
-
-    def _queries(self, index: int) -> tuple[Query, Query]:
-        """With all of a sentence's terms, and with some withheld."""
-        source, rng = self._corpus.source[index], Random(index)
+    def _draw_terms(self, index: int) -> tuple[tuple[Term, ...], list[Term]]:
+        """Draw a sentence's terms. Return them all, and again with some of them forbidden."""
+        rng = Random(index)
         drawn = self._sampler.draw(self._corpus.target[index], self._corpus.words[index], rng)
-        terms = [term for term in drawn if self._is_text(term)]
-        withheld = terms[:1] + [term for term in terms[1:] if rng.random() < ALSO_WITHHELD]
-        shown = [term for term in terms if term not in withheld]
-        avoided = [self._patterns.pattern(self._codec.decode(term), False) for term in withheld]
-        slots = [Slot(token - FIRST_SLOT, "") for token in source if is_slot(token)]
-        return Query(source, terms, slots), Query(source, shown, slots, Demand([], avoided))
+        terms = tuple(Term(self._codec.decode(term)) for term in drawn if self._is_text(term))
+        withheld = [*terms[:1], *(term for term in terms[1:] if rng.random() < ALSO_WITHHELD)]
+        return terms, [Term((), forbidden=t.text) if t in withheld else t for t in terms]
 
     def _is_text(self, term: list[int]) -> bool:
         text = self._codec.decode(term)
         return not any(map(is_slot, term)) and 0 < len(text) <= 100 and len(text.splitlines()) == 1
+
+
+def _text(result: Translation | Exception) -> str:
+    return result.text if isinstance(result, Translation) else ""
 
 
 def distil(
@@ -113,12 +102,21 @@ def distil(
     shards: int,
     output_dir: StrPath,
     sentences: int | None = None,
+    text: TextSettings = TextSettings(),
 ) -> None:
     """Distil one of `shards` consecutive stretches of a corpus, or of `sentences` from it."""
-    corpus, model = EncodedCorpus(corpus_dir), Leca.load(leca, choose_device())
-    distiller = Distiller(
-        corpus, model, Vocabulary.load(subwords), WordVectors.load(vectors), sampling, beam
+    corpus = EncodedCorpus(corpus_dir)
+    scoring = {"length_penalty": 0, "repeat_cost": GREEDY.repeat_cost} if beam == 1 else {}
+    decoding = {"beam": beam, "match": "substring", "length_reward": 0, "repeat_cost": 0} | scoring
+    manifest = LecaManifest(
+        source_lang=corpus.source_lang,
+        target_lang=corpus.target_lang,
+        repair="none",
+        text=text,
+        decoding=DecodingSettings.model_validate(decoding),
     )
+    model = ModelFiles(manifest, [Path(leca)], {SUBWORDS: Path(subwords)})
+    distiller = Distiller(corpus, model, WordVectors.load(vectors), sampling)
     count = min(sentences or len(corpus), len(corpus))
     numbers = range(count * shard // shards, count * (shard + 1) // shards)
     indices = [number * len(corpus) // count for number in numbers]

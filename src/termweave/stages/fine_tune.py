@@ -10,7 +10,7 @@ from termweave.config.pretrained import AdapterTuning, FineTuning
 from termweave.data.triplets import read_columns
 from termweave.files import StrPath
 from termweave.metrics.halves import tuning_part
-from termweave.pretrained.folder import Description
+from termweave.model_folder import Seq2SeqManifest
 from termweave.pretrained.hub import load_config
 from termweave.pretrained.inputs import InputBuilder
 from termweave.pretrained.network import PretrainedNetwork, Seq2SeqExample
@@ -26,26 +26,26 @@ TERMS = TermSampling()
 class TextDataset:
     """Rows with drafts teach post-editing. The others teach terms, which are drawn afresh."""
 
-    def __init__(self, rows: list[Row], reader: InputBuilder) -> None:
-        self._rows, self._reader = rows, reader
+    def __init__(self, rows: list[Row], builder: InputBuilder) -> None:
+        self._rows, self._builder = rows, builder
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def example(self, index: int, rng: Random) -> Seq2SeqExample:
-        (source, target, *drafts), reader = self._rows[index], self._reader
+        (source, target, *drafts), builder = self._rows[index], self._builder
         if drafts:
-            return reader.example(reader.editing_query(source, drafts), target)
+            return builder.example(builder.editing_query(source, drafts), target)
         terms = []
         if rng.random() >= TERMS.without_terms:
             counts, words = range(1, TERMS.max_terms + 1), rng.randint(1, MAX_PHRASE_WORDS)
-            terms = draw_phrases(target, reader.codec.target, counts, words, rng)
-        query = reader.query(*reader.codec.encode_source(source, terms), terms)
-        return reader.example(query, target)
+            terms = draw_phrases(target, builder.codec.target, counts, words, rng)
+        query = builder.query(*builder.codec.encode_source(source, terms), terms)
+        return builder.example(query, target)
 
 
 def fine_tune(
-    description: Description,
+    manifest: Seq2SeqManifest,
     train: Sequence[StrPath],
     dev: Sequence[StrPath],
     settings: FineTuning,
@@ -56,25 +56,23 @@ def fine_tune(
     """`train` and `dev` are parallel files: the sources, the targets, and any drafts."""
     settings = settings.model_copy(update={"seed": settings.seed + member})
     torch.manual_seed(settings.seed)
-    network = PretrainedNetwork(
-        description.base, _bottleneck(description, settings), settings.dropout
-    )
-    reader = InputBuilder(description, network)
+    network = PretrainedNetwork(manifest.base, _bottleneck(manifest, settings), settings.dropout)
+    builder = InputBuilder(manifest, network)
     dev_rows = _rows(dev)
     dev_rows = dev_rows[tuning_part(len(dev_rows))][: settings.dev_sentences]
     curriculum = Curriculum(
-        [(TextDataset(_rows(train), reader), 1.0)],
-        TextDataset(dev_rows, reader),
+        [(TextDataset(_rows(train), builder), 1.0)],
+        TextDataset(dev_rows, builder),
     )
-    run = fingerprint([description, settings], [*train, *dev])
+    run = fingerprint([manifest, settings], [*train, *dev])
     with init_process_group() as group:
         Trainer(network, curriculum, settings, group, workdir, run).train(output)
 
 
-def _bottleneck(description: Description, settings: FineTuning) -> int:
+def _bottleneck(manifest: Seq2SeqManifest, settings: FineTuning) -> int:
     if not isinstance(settings, AdapterTuning):
         return 0
-    return settings.bottleneck or 2 * load_config(description.base).d_model
+    return settings.bottleneck or 2 * load_config(manifest.base).d_model
 
 
 def _rows(paths: Sequence[StrPath]) -> list[Row]:

@@ -1,59 +1,17 @@
-"""What a required term is, and the one test of whether a text holds it."""
+"""Finding a wording in a translation."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 import regex
 
-from termweave.errors import InputError
-from termweave.limits import MAX_TERM_CHARACTERS
+from termweave.config.networks import Match
+from termweave.terms.term import Term
 from termweave.text.languages import base_language, is_word_character
 
-Match = Literal["word", "substring", "wat"]
 Span = tuple[int, int]
 
-_LINE_BREAK = regex.compile(r"[\n\r\v\f\x85\u2028\u2029]")
-_SURROGATE = regex.compile(r"\p{Cs}")
 _SENTENCE_START = regex.compile(r"""(?r)(?:^|[.!?]["')”’]*\s)[\s"'(“‘]*\Z""")
-
-
-@dataclass(frozen=True)
-class Term:
-    """A requirement that any one of `targets` satisfies; the first is preferred.
-
-    `source` is the source's wording, where known. `forbidden` are wordings to avoid.
-    """
-
-    targets: tuple[str, ...]
-    source: str | None = None
-    forbidden: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        if not self.targets:
-            raise InputError("a term has no target")
-        object.__setattr__(self, "targets", tuple(dict.fromkeys(map(_trimmed, self.targets))))
-
-    @property
-    def text(self) -> str:
-        return self.targets[0]
-
-
-def as_term(term: str | Term) -> Term:
-    return term if isinstance(term, Term) else Term((term,))
-
-
-def _trimmed(target: str) -> str:
-    target = target.strip()
-    if not target:
-        raise InputError("a term is empty")
-    if len(target) > MAX_TERM_CHARACTERS:
-        raise InputError(f"a term is longer than {MAX_TERM_CHARACTERS} characters")
-    if _LINE_BREAK.search(target):
-        raise InputError(f"the term {target!r} holds a line break")
-    if _SURROGATE.search(target):
-        raise InputError(f"the term {target!r} is not valid Unicode")
-    return target
 
 
 @dataclass(frozen=True)
@@ -80,11 +38,13 @@ class Matcher:
 
     def find(self, term: str | Term, text: str) -> Span | None:
         """The span of the term in the text, or None if it is not present."""
-        spans = (self.spans(target, text) for target in as_term(term).targets)
+        targets = [term] if isinstance(term, str) else term.targets
+        spans = (self.spans(target, text) for target in targets)
         return next((span for found in spans for span in found), None)
 
-    def missing(self, terms: Iterable[Term], text: str) -> list[Term]:
-        return [term for term in terms if self.find(term, text) is None]
+    def written(self, term: Term, text: str) -> str:
+        """Return the target that the text holds, or else the preferred one."""
+        return next((target for target in term.targets if self.find(target, text)), term.text)
 
     def spans(self, target: str, text: str) -> Iterator[Span]:
         """Every place where one wording counts as present."""

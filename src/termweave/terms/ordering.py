@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from termweave.terms.matching import Matcher
+from termweave.terms.matching import Matcher, Span
 from termweave.terms.vectors import WordVectors
 from termweave.text.words import WordSplitter
 
@@ -18,14 +18,13 @@ NATS_PER_COSINE = 4.0  # the weight of fastText's opinion against LeCA's
 
 
 class TermAligner:
-    def __init__(
-        self, vectors: WordVectors, splitter: WordSplitter, matcher: Matcher, ordering: Ordering
-    ) -> None:
-        self._vectors, self._splitter = vectors, splitter
-        self.matcher, self.ordering = matcher, ordering
+    def __init__(self, vectors: WordVectors, splitter: WordSplitter, ordering: Ordering) -> None:
+        self._vectors, self._splitter, self.ordering = vectors, splitter, ordering
 
-    def places(self, terms: Sequence[str], draft: str, openings: np.ndarray) -> list[int]:
-        """For each term, the index in the draft of the word that it is aligned with.
+    def places(
+        self, terms: Sequence[str], draft: str, openings: np.ndarray, matcher: Matcher
+    ) -> list[int]:
+        """For each term, find the index in the draft of the word that it is aligned with.
 
         `openings` is [terms, characters + 1]: LeCA's log-probability that the term begins there.
         The paper's ordering does without it.
@@ -33,7 +32,8 @@ class TermAligner:
         words = self._splitter.split(draft)
         edges = [0, *accumulate(map(len, words))]
         if self.ordering == "pinned":
-            return self._pinned(terms, draft, words, edges, openings)
+            spans = [matcher.find(term, draft) for term in terms]
+            return self._pinned(terms, spans, words, edges, openings)
         if len(words) < sum(len(self._splitter.split(term)) for term in terms):
             rng = Random(draft)  # seeded by the sentence alone, whatever batch it is in
             return [rng.choice(edges) for _ in rng.sample(terms, len(terms))]
@@ -55,7 +55,7 @@ class TermAligner:
     def _pinned(
         self,
         terms: Sequence[str],
-        draft: str,
+        spans: list[Span | None],
         words: list[str],
         edges: list[int],
         openings: np.ndarray,
@@ -63,8 +63,7 @@ class TermAligner:
         """Terms that the draft holds stay where they are; the rest share the blocks optimally."""
         from scipy.optimize import linear_sum_assignment  # takes half a second to import
 
-        spans = [self.matcher.find(term, draft) for term in terms]
-        places = [span[0] if span else len(draft) for span in spans]
+        places = [span[0] if span else edges[-1] for span in spans]
         loose = [index for index, span in enumerate(spans) if span is None]
         if loose:
             cosines = self.similarities([terms[index] for index in loose], words).clip(0)

@@ -1,6 +1,6 @@
 """Cutting a record into the pieces that are translated one by one, and joining them again."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -24,18 +24,23 @@ class Piece(NamedTuple):
 
 
 def cut(
-    text: str, splitter: WordSplitter, fits: Callable[[str], bool] = lambda _: True
+    text: str,
+    splitter: WordSplitter,
+    fits: Callable[[str], bool] = lambda _: True,
+    whole: Iterable[tuple[int, int]] = (),
 ) -> tuple[str, list[Piece]]:
-    """What stands before the first sentence, and the sentences; at least one, if only empty.
+    """Return what stands before the first sentence, and the sentences: at least one.
 
-    A sentence that `fits` refuses is cut further.
+    A sentence that `fits` refuses is cut further. No cut falls inside a span of `whole`.
     """
     text = _ODD_BREAK.sub(" ", text)
-    spans = []
+    spans: list[tuple[int, int]] = []
+    inside = {index for start, end in whole for index in range(start + 1, end)}
     for position, end in _between_layout(text, splitter):
         for sentence in split_sentences(text[position:end], splitter.language):
             for part in _fitting(sentence, splitter, fits):
-                spans.append((position, position + len(part.rstrip())))
+                start = spans.pop()[0] if spans and position in inside else position
+                spans.append((start, position + len(part.rstrip())))
                 position += len(part)
     spans = spans or [(len(text), len(text))]
     following = [*(start for start, _ in spans[1:]), len(text)]

@@ -37,6 +37,12 @@ def plan_slots(placeholders: list[Placeholder]) -> list[Slot]:
     return _nested(_chained(slots, positional), pairs)
 
 
+def sample_slots() -> list[Slot]:
+    """Return a slot of each symbol, filled with a placeholder that would be given that symbol."""
+    tags = [f"<{close}g{number}>" for close in ("", "/") for number in range(TAG_SLOTS)]
+    return list(map(Slot, count(), [*(f"{{{number}}}" for number in range(FIELD_SLOTS)), *tags]))
+
+
 def _symbols(size: int, pairs: list[tuple[int, int]]) -> list[int]:
     paired = {}
     for number, (opening, closing) in enumerate(pairs):

@@ -9,13 +9,13 @@ import torch
 from pydantic import ValidationError
 
 from termweave.config.base import Section
-from termweave.decoding.well_formed import WHOLE, utf8_tables
+from termweave.decoding.well_formed import WHOLE, Utf8Tables
 from termweave.errors import InputError
 from termweave.hardware import mixed_precision
 from termweave.models.edits import FREE, INSIDE, Canvas
 from termweave.models.mslevt import EncoderOutput, Mslevt
 from termweave.models.tensors import batches_by_length, decoding_tokens
-from termweave.terms.matching import Matcher, is_joined
+from termweave.terms.matching import is_joined
 from termweave.text.codec import Codec
 from termweave.text.tokens import FIRST_BYTE, GAP, is_slot
 
@@ -45,33 +45,36 @@ class EditInput(NamedTuple):
 
 
 class Refiner:
-    def __init__(self, model: Mslevt, codec: Codec, matcher: Matcher, rounds: int) -> None:
-        self.model, self._codec, self._matcher, self._rounds = model, codec, matcher, rounds
-        following, free = utf8_tables(len(codec.vocabulary))
+    def __init__(self, model: Mslevt, codec: Codec, rounds: int) -> None:
+        self.model, self._codec, self._rounds = model, codec, rounds
+        utf8 = Utf8Tables(codec.vocabulary.spellings)
         # Tokens are chosen side by side, so each must be text by itself.
-        disallowed = ~(free[WHOLE] & (following[WHOLE] == WHOLE))
+        disallowed = utf8.disallowed[WHOLE] | (utf8.following[WHOLE] != WHOLE)
         disallowed[:FIRST_BYTE] = True
         self._disallowed = torch.from_numpy(disallowed).to(model.device)
 
     @torch.inference_mode()
-    def refine(self, jobs: Sequence[EditInput], biases: EditBiases) -> list[list[int]]:
-        outputs: list[list[int]] = [[] for _ in jobs]
+    def refine(
+        self, inputs: Sequence[EditInput], biases: EditBiases, whole_words: bool
+    ) -> list[list[int]]:
+        """Edit each canvas. With `whole_words`, no term is left touching the word beside it."""
+        outputs: list[list[int]] = [[] for _ in inputs]
         tokens = decoding_tokens(self.model.device) // 4
-        for indices in batches_by_length([job.limit for job in jobs], tokens):
+        for indices in batches_by_length([one.limit for one in inputs], tokens):
             with mixed_precision(self.model.device):
-                canvases = self._refine_batch([jobs[index] for index in indices], biases)
+                canvases = self._refine_batch([inputs[index] for index in indices], biases)
             for index, canvas in zip(indices, canvases, strict=True):
-                outputs[index] = self._set_apart(canvas)
+                outputs[index] = self._set_apart(canvas) if whole_words else canvas.tokens
         return outputs
 
-    def _refine_batch(self, jobs: list[EditInput], biases: EditBiases) -> list[Canvas]:
-        context = self.model.encode([job.source for job in jobs], [job.draft for job in jobs])
-        canvases = [job.start.framed() for job in jobs]
+    def _refine_batch(self, inputs: list[EditInput], biases: EditBiases) -> list[Canvas]:
+        context = self.model.encode([one.source for one in inputs], [one.draft for one in inputs])
+        canvases = [one.start.framed() for one in inputs]
         seen = [[canvas] for canvas in canvases]
-        active = list(range(len(jobs)))
+        active = list(range(len(inputs)))
         for _ in range(self._rounds):
             edited = self._delete([canvases[i] for i in active], context, biases)
-            edited = self._insert(edited, context, biases, [jobs[i].limit for i in active])
+            edited = self._insert(edited, context, biases, [inputs[i].limit for i in active])
             for index, canvas in zip(active, self._fill(edited, context), strict=True):
                 canvases[index] = canvas
             # A sentence that is back at an earlier state would only go round again.
@@ -111,13 +114,13 @@ class Refiner:
         return canvases
 
     def _set_apart(self, canvas: Canvas) -> list[int]:
-        """The tokens, with a space wherever a term would run into the word beside it."""
+        """Return the tokens, with a space wherever a term would run into the word beside it."""
         vocabulary = self._codec.vocabulary
         output: list[int] = []
         for run in _runs(canvas):
             before, after = vocabulary.decode(output[-4:])[-1:], vocabulary.decode(run)[:1]
             touching = output and not is_slot(output[-1]) and not is_slot(run[0])
-            if touching and self._matcher.needs_boundaries and is_joined(before + after, 1):
+            if touching and is_joined(before + after, 1):
                 output += vocabulary.encode_word(" ")
             output += run
         return output
@@ -128,7 +131,7 @@ def _continues_a_character(token: int) -> bool:
 
 
 def _without(canvas: Canvas, deleted: list[bool]) -> Canvas:
-    """The bytes of one character stay or go together."""
+    """Delete the marked free tokens. The bytes of one character stay or go together."""
     kept, stays = [], True
     for index, (token, flag) in enumerate(zip(canvas.tokens, canvas.mask, strict=True)):
         if not _continues_a_character(token):
@@ -150,7 +153,7 @@ def _with_gaps(canvas: Canvas, counts: list[int], limit: int) -> Canvas:
 
 
 def _runs(canvas: Canvas) -> list[list[int]]:
-    """The protected terms, and the stretches of free tokens between them."""
+    """Split into the protected terms, and the stretches of free tokens between them."""
     runs: list[list[int]] = []
     previous = None
     for token, flag in zip(canvas.tokens, canvas.mask, strict=True):

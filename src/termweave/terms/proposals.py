@@ -1,12 +1,15 @@
 """A post-editor's proposal for a draft, and which of its edits to take."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import regex
 from rapidfuzz.distance import Indel
 
+from termweave.terms.term import Term
+from termweave.terms.violations import Checker
 from termweave.text.languages import WORD_CHARACTER
 
 _UNIT = regex.compile(rf"\s*(?:{WORD_CHARACTER}+|\S)|\s+", regex.V1)
@@ -29,7 +32,7 @@ class Proposal(NamedTuple):
         return apply_edits(self.draft, self.edits)
 
     def text(self, margin: float, is_harmless: Callable[[str], bool] = lambda _: True) -> str:
-        """An edit costs the margin. Take those that pay for themselves, or all if it pays more."""
+        """Apply the edits that gain more than the margin, or all if together they gain more."""
         winners = [
             edit
             for edit in self.edits
@@ -46,8 +49,22 @@ class Proposal(NamedTuple):
         return max(harmless, key=lambda option: option[0])[1]
 
 
+def accepted_edits(
+    proposals: Sequence[Proposal], margin: float, checker: Checker, terms: Sequence[Term] = ()
+) -> str:
+    """Join the drafts, with the edits that beat the margin and cost no term or placeholder."""
+
+    def faults(draft: str, text: str) -> set[str]:
+        return {violation.message for violation in checker.violations(draft, text, terms)}
+
+    def is_harmless(draft: str, text: str) -> bool:
+        return faults(draft, text) <= faults(draft, draft)
+
+    return "".join(own.text(margin, partial(is_harmless, own.draft)) for own in proposals)
+
+
 def edits_between(draft: str, rewrite: str) -> tuple[Edit, ...]:
-    """The stretches of words that differ, in order."""
+    """List the stretches of words that differ, in order."""
     before, after = _UNIT.findall(draft), _UNIT.findall(rewrite)
     edges = [0, *accumulate(map(len, before))]
     return tuple(
@@ -59,7 +76,7 @@ def edits_between(draft: str, rewrite: str) -> tuple[Edit, ...]:
 def differing_stretches(
     before: Sequence[str], after: Sequence[str]
 ) -> Iterator[tuple[range, range]]:
-    """The indices on each side of every gap in the longest common subsequence."""
+    """Yield the indices on each side of every gap in the longest common subsequence."""
     for same, group in groupby(Indel.opcodes(before, after), lambda step: step.tag == "equal"):
         steps = list(group)
         if not same:

@@ -1,4 +1,4 @@
-"""What beam search asks of a model, and of a rule that steers it.
+"""The two interfaces of beam search: a model's next-token probabilities, and a constraint.
 
 Shapes: B sentences, K hypotheses a sentence, C candidate tokens a hypothesis.
 """
@@ -9,35 +9,39 @@ from typing import Protocol
 import numpy as np
 from torch import Tensor
 
+from termweave.models.tensors import NextToken
+
 
 class Stepper(Protocol):
-    def step(self, tokens: Tensor, parents: Tensor) -> Tensor:
-        """[B, K, vocabulary] probabilities, once `tokens` have extended the `parents`.
+    """Runs a model's decoder on a batch, one token at a time."""
 
-        A negated probability marks a token that may be written only where a rule suggests it.
-        """
+    def step(self, tokens: Tensor, parents: Tensor, suggested: Tensor) -> NextToken:
+        """Extend the [B, K] hypotheses `parents` by `tokens`, and score what may follow."""
 
     def select(self, rows: Tensor) -> None:
-        """Go on with these sentences only."""
+        """Drop every sentence but these."""
 
 
 class Ensemble:
-    """The mean of several models' probabilities."""
+    """A stepper that averages the probabilities of several models."""
 
     def __init__(self, members: Sequence[Stepper]) -> None:
         self._members = members
 
-    def step(self, tokens: Tensor, parents: Tensor) -> Tensor:
-        first, *others = (member.step(tokens, parents) for member in self._members)
-        return sum(others, first) / len(self._members) if others else first
+    def step(self, tokens: Tensor, parents: Tensor, suggested: Tensor) -> NextToken:
+        first, *others = (member.step(tokens, parents, suggested) for member in self._members)
+        if not others:
+            return first
+        parts = zip(first, *others, strict=True)
+        return NextToken(*(sum(rest, one) / len(self._members) for one, *rest in parts))
 
     def select(self, rows: Tensor) -> None:
         for member in self._members:
             member.select(rows)
 
 
-class Rule:
-    """Follows every hypothesis with arrays of its own.
+class Constraint:
+    """Steers beam search, and keeps a state for each hypothesis.
 
     `given` holds what is fixed for a sentence, [B, ...], and `state` what a hypothesis has
     reached, [B, K, ...]. `advance` leaves each candidate's state in `ahead`, [B, K, C, ...].
@@ -48,21 +52,23 @@ class Rule:
     ahead: dict[str, np.ndarray]
 
     def suggest(self) -> np.ndarray:
-        """[B, K, any] tokens to try, PAD for none. The first brings the hypothesis nearer done."""
+        """Return [B, K, any] tokens to try, PAD for none. The first reduces the work left."""
         raise NotImplementedError
 
     def advance(self, tokens: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For [B, K, C] candidates: their log-probabilities, amended, and the work left to do."""
+        """Return the amended log-probabilities of [B, K, C] candidates, and their work left."""
         raise NotImplementedError
 
     def start(self, beam: int) -> None:
-        """Widen the first state, [B, 1, ...], to the beam."""
+        """Repeat the first state, [B, 1, ...], for each place in the beam."""
         self.state = {name: array.repeat(beam, axis=1) for name, array in self.state.items()}
 
     def choose(self, parents: np.ndarray, columns: np.ndarray) -> None:
+        """Make these [B, K] candidates the new hypotheses."""
         rows = np.arange(len(parents))[:, None]
         self.state = {name: array[rows, parents, columns] for name, array in self.ahead.items()}
 
     def select(self, rows: np.ndarray) -> None:
+        """Drop every sentence but these."""
         self.given = {name: array[rows] for name, array in self.given.items()}
         self.state = {name: array[rows] for name, array in self.state.items()}

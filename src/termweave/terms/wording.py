@@ -84,8 +84,10 @@ def plain(text: str) -> str:
 
 
 def lookup_form(wording: str) -> str:
-    """A tidy wording as a source's words are compared with it, letter case aside."""
-    return wording if wording.isascii() else " ".join(plain(wording).split())
+    """Normalise a wording for comparison with the words of a source. Letter case stays."""
+    if not wording.isascii():
+        wording = plain(unicodedata.normalize("NFC", wording))
+    return " ".join(wording.split())
 
 
 def is_acronym(form: str) -> bool:

@@ -1,0 +1,1 @@
+"""The kinds of model that can translate, each behind the interface in `base.py`."""

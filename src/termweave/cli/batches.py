@@ -1,0 +1,71 @@
+"""One run of `translate` or `post-edit`: chunks of input lines in, translations out."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from termweave.cli.streams import display_name
+from termweave.errors import InputError, NoValidTranslation
+from termweave.formats.records import InputLine
+from termweave.glossary import Glossary
+from termweave.progress import Progress
+from termweave.records import Translation
+
+if TYPE_CHECKING:
+    from termweave.translator import Translator
+
+logger = logging.getLogger(__name__)
+EXIT_FAULTS = 1
+
+
+@dataclass
+class BatchTranslator:
+    translator: "Translator"
+    glossary: Glossary | None
+    from_drafts: bool
+    path: str
+    term_count: int = 0
+    missed_count: int = 0
+    failed_count: int = 0
+
+    def run(
+        self, chunks: Iterable[list[InputLine]], progress: Progress | None
+    ) -> Iterator[list[tuple[InputLine, Translation]]]:
+        for chunk in chunks:
+            results = zip(chunk, self._translate(chunk), strict=True)
+            yield [(line, self._counted(line, result)) for line, result in results]
+            if progress:
+                progress.advance(len(chunk))
+
+    def finish(self) -> int:
+        """Report what is missing, and return the exit status."""
+        if self.missed_count and self.translator.repair == "none":
+            counts = f"{self.missed_count:,} of {self.term_count:,}"
+            logger.warning(f"{counts} terms are missing (--repair none)")
+        return EXIT_FAULTS if self.failed_count else 0
+
+    def _translate(self, chunk: list[InputLine]) -> list[Translation | InputError]:
+        sources, terms = [line.source for line in chunk], [line.terms for line in chunk]
+        if not self.from_drafts:
+            return self.translator.translate(
+                sources, terms, glossary=self.glossary, return_errors=True
+            )
+        drafts = [line.draft for line in chunk]
+        seconds = [line.second_draft for line in chunk if line.second_draft is not None] or None
+        return self.translator.post_edit(
+            sources, drafts, terms, seconds, glossary=self.glossary, return_errors=True
+        )
+
+    def _counted(self, line: InputLine, result: Translation | InputError) -> Translation:
+        """Bad input ends the run. A record without a valid translation is named, and left as is."""
+        place = display_name(self.path), line.number
+        if isinstance(result, NoValidTranslation):
+            logger.error(InputError(result.cause, *place))
+            self.failed_count += 1
+            return Translation(line.draft, (), "failed", line.draft)
+        if isinstance(result, InputError):
+            raise InputError(result.cause, *place)
+        self.term_count += len(result.terms)
+        self.missed_count += sum(term.span is None for term in result.terms)
+        return result

@@ -1,0 +1,129 @@
+"""Repair by term search: decode again, with the terms and placeholders enforced."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from termweave.backends.base import ScoringBackend
+from termweave.decoding.automaton import Automaton
+from termweave.decoding.patterns import Pattern, Requirement
+from termweave.decoding.query import Query, output_lengths
+from termweave.records import Segment
+from termweave.terms.matching import Matcher, is_joined
+from termweave.terms.term import Term, required
+from termweave.terms.violations import Checker
+from termweave.text.placeholders import PLACEHOLDER_SIGNS, find_placeholders
+
+
+@dataclass(frozen=True)
+class TermSearch:
+    """With `strict`, it relies on nothing that a neighbouring sentence could change.
+
+    So a term is not capitalised, and no `%`, `{` or `<` is written outside a term.
+    """
+
+    backend: ScoringBackend
+    beam: int
+    strict: bool = False
+
+    def __call__(self, segments: Sequence[Segment], checker: Checker) -> list[Segment]:
+        """Give each segment the best output that has no violation, or failing that the best."""
+        backend, results = self.backend, list(segments)
+        for from_draft in (False, True):
+            scoring = backend.repair_scoring
+            if from_draft:  # the draft sets the length
+                scoring = replace(scoring, length_penalty=0, length_reward=0, repeat_cost=0)
+            group = [i for i, segment in enumerate(segments) if segment.from_draft == from_draft]
+            carried = [_carry_terms(segments[index], checker) for index in group]
+            queries = [self._query(segment, checker) for segment, _ in carried]
+            found = backend.search(queries, backend.repair_beam(self.beam), scoring)
+            for index, query, outputs, (_, terms) in zip(
+                group, queries, found, carried, strict=True
+            ):
+                texts = (
+                    _restored(backend.codec.decode(own, query.slots), terms) for own in outputs
+                )
+                results[index] = self._best(segments[index], texts, checker)
+        return results
+
+    def _best(self, segment: Segment, texts: Iterator[str], checker: Checker) -> Segment:
+        first = None
+        for text in texts:
+            first = first or text
+            if not checker.violations(segment.source, text, segment.terms):
+                break
+        else:
+            text = first or ""
+        is_repair = checker.checks_terms or segment.from_draft
+        return replace(segment, text=text, stage="search" if is_repair else segment.stage)
+
+    def _query(self, segment: Segment, checker: Checker) -> Query:
+        backend, matcher = self.backend, checker.matcher
+        query, terms = backend.query(segment), segment.terms if checker.checks_terms else ()
+        prose = "" if self.strict else backend.source.prose(segment.source)
+        signs = PLACEHOLDER_SIGNS if checker.checks_placeholders else ()
+        avoided = [Pattern(sign) for sign in signs if sign not in prose]
+        avoided += [p for term in terms for p in _patterns(term.forbidden, matcher, True)]
+        wanted = [
+            Requirement(_patterns(self._spellings(t), matcher, not self.strict))
+            for t in required(terms)
+        ]
+        automaton = Automaton(backend.speller, wanted, avoided, matcher.ignores_case)
+        query = replace(query, orders_slots=True, automaton=automaton)
+        if not segment.from_draft:
+            return query
+        draft = backend.codec.encode_draft(segment.text, query.slots)
+        limit = query.lengths.limit + output_lengths(sum(map(len, draft)), []).limit
+        return replace(query, draft=draft, lengths=query.lengths._replace(limit=limit))
+
+    def _spellings(self, term: Term) -> list[str]:
+        """In a strict search a space follows a closing sign, or `100%` and `s` would make `%s`."""
+        return [t + " " * (self.strict and t.endswith(PLACEHOLDER_SIGNS)) for t in term.targets]
+
+
+def _patterns(wordings: Sequence[str], matcher: Matcher, or_capitalised: bool) -> list[Pattern]:
+    patterns = [Pattern(wording, matcher.needs_boundaries) for wording in wordings]
+    capitals = map(matcher.capitalised, wordings if or_capitalised else ())
+    return patterns + [Pattern(c, matcher.needs_boundaries, opens_text=True) for c in capitals if c]
+
+
+def _carry_terms(segment: Segment, checker: Checker) -> tuple[Segment, list[tuple[str, str]]]:
+    """Let a placeholder of the source stand for the term that holds it, such as `%s` for `%s件`.
+
+    The search then puts the term wherever the order of the placeholders allows. Returns the
+    segment without such terms, and each with the placeholder that stands for it.
+    """
+    carried: list[tuple[str, str]] = []
+    for term in required(segment.terms) if checker.checks_placeholders else ():
+        in_source = [p.text for p in find_placeholders(segment.source)]
+        for placeholder, _ in carried:
+            in_source.remove(placeholder)
+        if shared := [p.text for p in find_placeholders(term.text) if p.text in in_source]:
+            segment = _without_term(segment, term, shared)
+            carried.append((shared[0], term.text))
+    return segment, carried
+
+
+def _without_term(segment: Segment, term: Term, shared: list[str]) -> Segment:
+    source = segment.source
+    for placeholder in shared[1:]:
+        if source.count(placeholder) > (placeholder == shared[0]):
+            source = " ".join(source.rsplit(placeholder, 1))
+    terms = tuple(replace(t, optional=True) if t is term else t for t in segment.terms)
+    return replace(
+        segment, source=source, terms=terms, text=segment.text.replace(term.text, shared[0])
+    )
+
+
+def _restored(text: str, carried: list[tuple[str, str]]) -> str:
+    """Put each carried term in the place of its placeholder."""
+    unused = list(carried)
+    found = []
+    for placeholder in find_placeholders(text) if carried else ():
+        if pair := next((pair for pair in unused if pair[0] == placeholder.text), None):
+            unused.remove(pair)
+            found.append((placeholder, pair[1]))
+    for placeholder, term in reversed(found):
+        before, after = text[: placeholder.start], text[placeholder.end :]
+        left = " " * is_joined(before + term, len(before))
+        text = before + left + term + " " * is_joined(term + after, len(term)) + after
+    return text
