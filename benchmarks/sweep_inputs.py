@@ -13,7 +13,16 @@ from termweave.files import write_lines
 from termweave.formats.term_lists import write_term_list
 from termweave.model_folder import ModelFiles
 
-TRAINED = ("subwords.model", "vectors", "amfm", "corpus", "en-ja/leca", "en-ja/mslevt")
+TRAINED = (
+    "version.txt",
+    "subwords.model",
+    "vectors",
+    "amfm",
+    "corpus",
+    "en-ja/leca",
+    "en-ja/mslevt",
+    "house.tsv",
+)
 STEM = "results/demo/en-ja/test"
 
 

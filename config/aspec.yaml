@@ -27,6 +27,7 @@ fasttext: {dimension: 100, epochs: 5, min_count: 5, buckets: 2000000} # ours: fa
 leca:
   ensemble: 5
   copy_hints: false
+  aligned_terms: false
   shape: {width: 1024, heads: 16, feed_forward: 4096, encoder_layers: 6, decoder_layers: 6}
   terms:
     method: words

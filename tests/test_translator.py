@@ -86,7 +86,7 @@ def test_an_ensemble_averages_two_different_models(leca_files, toy_data, toy, tm
     wrong.save(tmp_path / "wrong")
     replace(leca_files, weights=[tmp_path / "wrong", *leca_files.weights]).export(tmp_path / "both")
     backend = Translator.load(tmp_path / "both").backend
-    queries = [backend.query(Segment("Open the file of the user."))]
+    queries = [backend.query(Segment("Open the file of the user."), inline=False)]
     start = torch.tensor([[BOS]]), torch.tensor([[0]]), torch.tensor([[[BOS]]])
     with torch.no_grad():
         one, other = (

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from termweave.errors import InputError, TermweaveError
+from termweave.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from termweave.glossary import Glossary
     from termweave.terms.term import Term
     from termweave.translator import Translator
 
-__version__ = "0.2.0"
 __all__ = ["Glossary", "InputError", "Term", "TermweaveError", "Translator"]
 _MODULES = {"Glossary": "glossary", "Term": "terms.term", "Translator": "translator"}
 

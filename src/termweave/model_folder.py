@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
+from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter
 
 from termweave.config.base import Section
 from termweave.config.networks import DecodingSettings, Repair
@@ -57,6 +57,7 @@ class Seq2SeqManifest(Section):
     base: Base
     # What follows the source: nothing, the terms, a draft, or a draft and a second translation.
     reads: Literal["source", "terms", "draft", "drafts"] = "source"
+    inline_terms: bool = False  # whether it learnt to read terms inside the source
     ensemble: NonNegativeInt = 0
     margin: float = 0.0  # nats by which a post-editor's edit must beat the draft
     placeholders: bool = True
@@ -118,13 +119,16 @@ def _read_manifest(path: Path) -> LecaManifest | Seq2SeqManifest:
         return _MANIFESTS.validate_python(_from_version_1(stored) if version == 1 else stored)
     except json.JSONDecodeError as error:
         raise InputError(f"broken JSON: {error.msg}", path, error.lineno) from error
-    except (KeyError, TypeError, ValidationError) as error:
+    except (KeyError, TypeError, ValueError) as error:
         raise InputError("not the description of a termweave model", path) from error
 
 
 def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
-    kind = "seq2seq" if "base" in stored else "leca"
-    return stored | {"format_version": FORMAT_VERSION, "kind": kind}
+    """Add the `kind`. Version 1's default `match` was `word`, and becomes today's default."""
+    kind, decoding = "seq2seq" if "base" in stored else "leca", dict(stored["decoding"])
+    if decoding.get("match") == "word":
+        del decoding["match"]
+    return stored | {"format_version": FORMAT_VERSION, "kind": kind, "decoding": decoding}
 
 
 def _check_languages(manifest: Any, model: StrPath, *wanted: str | None) -> None:

@@ -9,15 +9,18 @@ from termweave.backends.base import Backend
 from termweave.errors import InputError, NoValidTranslation
 from termweave.records import Record, Segment, Stage, TermSpan, Translation
 from termweave.segments import Passages
-from termweave.terms.term import required
+from termweave.terms.matching import Span
+from termweave.terms.term import Term, required
 from termweave.terms.violations import Checker, Violation
+
+Run = Callable[[Sequence[Segment], Checker], list[Segment]]
 
 
 @dataclass(frozen=True)
 class Step:
     """Rewrites the segments for which `applies` is true."""
 
-    run: Callable[[Sequence[Segment], Checker], list[Segment]]
+    run: Run
     applies: Callable[[Segment], bool] = lambda segment: bool(segment.violations)
     with_terms: bool = True  # or it sees only the placeholders
 
@@ -26,7 +29,7 @@ class Step:
 class Pipeline:
     backend: Backend
     checker: Checker
-    beam: int
+    first_pass: Run
     repairs: Sequence[Step]
     last_resort: Step | None  # for sentences that are each right, but wrong once joined
 
@@ -49,28 +52,32 @@ class Pipeline:
         faulty = {i: own for i, own in passages.items() if self._faults(records[i], own)}
         passages |= self._apply(self.last_resort, faulty) if self.last_resort else {}
         for index, own in passages.items():
-            record, text = records[index], self._text(records[index], own)
-            if index in faulty and (faults := self._faults(record, own)):
-                results[index] = NoValidTranslation(
-                    f"no valid translation was found: {faults[0].message}"
-                )
-            else:
-                results[index] = self._result(record, text, split.latest_stage(own), drafts[index])
+            faults = self._faults(records[index], own) if index in faulty else ()
+            results[index] = self._outcome(records[index], own, drafts[index], faults)
         return results
+
+    def _outcome(
+        self, record: Record, segments: list[Segment], draft: str, faults: Sequence[Violation]
+    ) -> Translation | InputError:
+        """A draft that could not be mended is returned as it was, with what is wrong with it."""
+        if not faults:
+            return self._result(
+                record, self._text(record, segments), split.latest_stage(segments), draft
+            )
+        if not segments[0].from_draft:
+            return NoValidTranslation(f"no valid translation was found: {faults[0].message}")
+        result = self._result(record, record.draft or "", "review", draft)
+        return replace(result, violations=tuple(self._violations(record, result.text)))
 
     def _first_pass(self, records: dict[int, Record], passages: Passages) -> Passages:
         backend, checker = self.backend, self.checker
         passages = split.place_other_terms(records, passages, backend)
         for index, own in passages.items():
             passages[index] = [split.checked(s, checker) if s.from_draft else s for s in own]
-        step = Step(self._translate, partial(split.needs_translating, backend=backend))
+        step = Step(self.first_pass, partial(split.needs_translating, backend=backend))
         return {
             i: split.move_found_terms(s, checker) for i, s in self._apply(step, passages).items()
         }
-
-    def _translate(self, segments: Sequence[Segment], _: Checker) -> list[Segment]:
-        texts = zip(segments, self.backend.translate(segments, self.beam), strict=True)
-        return [replace(segment, text=text, stage=self.backend.stage) for segment, text in texts]
 
     def _apply(self, step: Step, passages: Passages) -> Passages:
         """Run a step on the segments of all records at once, and check what it returns."""
@@ -104,9 +111,12 @@ class Pipeline:
 
     def _result(self, record: Record, text: str, stage: Stage, draft: str) -> Translation:
         terms = required(record.terms)
-        found = (next(iter(spans.items()), None) for spans in self.checker.occurrences(text, terms))
-        spans = (
-            TermSpan(first[1], first[0]) if first else TermSpan(term.text, None)
-            for term, first in zip(terms, found, strict=True)
-        )
+        found = self.checker.occurrences(record.source, text, terms)
+        spans = (self._term_span(*pair, text) for pair in zip(terms, found, strict=True))
         return Translation(text, tuple(spans), stage, draft, tuple(terms))
+
+    def _term_span(self, term: Term, found: dict[Span, str], text: str) -> TermSpan:
+        if not found:
+            return TermSpan(term.text, None)
+        span, target = next(iter(found.items()))
+        return TermSpan(text[slice(*span)] if self.checker.matcher.inflects(term) else target, span)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from termweave.config.networks import Match
 from termweave.errors import InputError
 from termweave.glossary import Glossary
 from termweave.limits import MAX_LINE_BYTES, MAX_PLACEHOLDERS_PER_RECORD
@@ -13,7 +14,18 @@ from termweave.terms.violations import Violation
 from termweave.text.placeholders import find_placeholders
 
 # What wrote a text. Of a record's sentences, the one whose stage comes last here names the whole.
-Stage = Literal["empty", "draft", "edit", "leca", "pretrained", "mslevt", "search", "failed"]
+Stage = Literal[
+    "empty",
+    "draft",
+    "edit",
+    "leca",
+    "pretrained",
+    "substitution",
+    "mslevt",
+    "search",
+    "review",
+    "failed",
+]
 
 
 class Record(NamedTuple):
@@ -51,6 +63,7 @@ class Translation:
     stage: Stage
     draft: str  # the text before any repair
     required: tuple[Term, ...] = ()  # what each of `terms` was asked for as
+    violations: tuple[Violation, ...] = ()  # of a draft that is left for review
 
 
 def as_rows(**columns: Iterable[Any] | None) -> list[tuple[Any, ...]]:
@@ -68,11 +81,11 @@ def as_rows(**columns: Iterable[Any] | None) -> list[tuple[Any, ...]]:
     return list(zip(*lists, strict=True))
 
 
-def checked_record(row: tuple[Any, ...], glossary: Glossary | None) -> Record:
+def checked_record(row: tuple[Any, ...], glossary: Glossary | None, match: Match) -> Record:
     """Make a record of a source, its terms and any drafts, or raise `InputError`."""
     source, terms = _checked_text(row[0], "source"), parse_terms(row[1])
     if glossary:
-        terms = parse_terms(glossary.terms(source, terms))
+        terms = parse_terms(glossary.terms(source, terms, match == "inflected"))
     return Record(source, terms, *(_checked_text(draft, "draft") for draft in row[2:]))
 
 

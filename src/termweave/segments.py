@@ -11,7 +11,6 @@ from termweave.backends.base import Backend
 from termweave.errors import InputError
 from termweave.limits import MAX_DRAFT_STRETCH
 from termweave.records import Record, Segment, Stage
-from termweave.terms.lookup import find_mentions
 from termweave.terms.term import Term, required
 from termweave.terms.violations import Checker
 from termweave.text.pieces import Piece, cut, join
@@ -34,8 +33,8 @@ def split_record(record: Record, backend: Backend, checker: Checker) -> list[Seg
         segments[0] = replace(segments[0], before=lead)
     if len(segments) == 1:
         return [replace(segments[0], terms=record.terms)]
-    mentions = [find_mentions(record.terms, s.source, checker.source_lang) for s in segments]
-    held = [checker.occurrences(s.text * s.from_draft, record.terms) for s in segments]
+    mentions = [checker.mentions(s.source, record.terms) for s in segments]
+    held = [checker.occurrences(s.source, s.text * s.from_draft, record.terms) for s in segments]
     homes = [
         [i for i, own in enumerate(held) if own[number]][:1]
         or [i for i, own in enumerate(mentions) if own[number]]
@@ -51,14 +50,14 @@ def split_record(record: Record, backend: Backend, checker: Checker) -> list[Seg
 
 def _cut_source(record: Record, backend: Backend, checker: Checker) -> tuple[str, list[Piece]]:
     """Cut the source, but never inside a term: `Acme Inc. Holdings` ends no sentence."""
-    mentions = find_mentions(record.terms, record.source, checker.source_lang)
-    copies = checker.occurrences(record.source, record.terms)
+    mentions = checker.mentions(record.source, record.terms)
+    copies = checker.occurrences(record.source, record.source, record.terms)
     return cut(record.source, backend.source, backend.fits, chain(*mentions, *copies))
 
 
 def _split_draft(record: Record, draft: str, backend: Backend, checker: Checker) -> list[Segment]:
     """Pair each sentence of the draft with a source whose placeholders it must have."""
-    source, held = record.source, chain(*checker.occurrences(draft, record.terms))
+    source, held = record.source, chain(*checker.occurrences(record.source, draft, record.terms))
     source_lead, own = _cut_source(record, backend, checker)
     lead, pieces = cut(draft, backend.target, lambda text: len(text) <= MAX_DRAFT_STRETCH, held)
     if all(v.kind != "placeholder" for v in checker.violations(source, draft, record.terms)):
@@ -120,7 +119,9 @@ def move_found_terms(segments: list[Segment], checker: Checker) -> list[Segment]
     segments = list(segments)
     for home, segment in enumerate(segments if len(segments) > 1 else []):
         for term in [v.term for v in segment.violations if v.term and v.kind == "missing"]:
-            held = (s.stage != "empty" and checker.occurrences(s.text, [term])[0] for s in segments)
+            held = (
+                s.stage != "empty" and checker.occurrences("", s.text, [term])[0] for s in segments
+            )
             holder = next((index for index, spans in enumerate(held) if spans), None)
             if holder is not None and not term.source:
                 number = segment.terms.index(term)
@@ -160,5 +161,5 @@ def widened(text: str, terms: Sequence[Term], backend: Backend, checker: Checker
     """Widen ASCII if the model asks for that, but never inside a term or a placeholder."""
     if not backend.target.widens:
         return text
-    kept = [min(spans) for spans in checker.occurrences(text, terms) if spans]
+    kept = [min(spans) for spans in checker.occurrences("", text, terms) if spans]
     return to_full_width(text, kept + [(p.start, p.end) for p in backend.target.placeholders(text)])

@@ -1,8 +1,8 @@
 """`Translator`, which the rules, the command and the API all call."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pkgutil import resolve_name
 from typing import Any, Self
 
@@ -13,11 +13,13 @@ from termweave.files import StrPath
 from termweave.glossary import Glossary
 from termweave.hardware import choose_device, int8_device
 from termweave.model_folder import MSLEVT, ModelFiles
-from termweave.pipeline import Pipeline, Step
+from termweave.pipeline import Pipeline, Run, Step
 from termweave.records import Record, Segment, Translation, as_rows, checked_record
 from termweave.repairs.mslevt import MslevtRepair, no_mslevt
 from termweave.repairs.post_editor import PostEditor
-from termweave.repairs.term_search import TermSearch
+from termweave.repairs.substitution import Substitution
+from termweave.repairs.term_search import TermSearch, may_search
+from termweave.repairs.usual_wordings import UsualWordings
 from termweave.terms.term import GivenTerms
 from termweave.terms.violations import Checker
 from termweave.workers import map_in_processes
@@ -131,18 +133,29 @@ class Translator:
         options, backend = self.options.changed(**changes), self.backend
         rules = options.match, backend.target.finds_placeholders, options.repair != "none"
         checker = Checker(self.source_lang, self.target_lang, *rules)
+        first_pass: Run = partial(_translate, backend, options.beam)
         if not isinstance(backend, ScoringBackend):
-            return Pipeline(backend, checker, options.beam, [], None)
+            return Pipeline(backend, checker, first_pass, [], None)
+        if checker.checks_terms and backend.reads_terms:
+            first_pass = partial(self._usual_wordings.translate, beam=options.beam)
         search = TermSearch(backend, options.beam)
-        steps = [Step(search)]
+        steps = [Step(Substitution(backend), _breaks_term)]
         if options.repair == "mslevt":
-            # MSLevT cannot add a placeholder, and would stray from somebody else's draft.
-            steps[:0] = [
+            # MSLevT adds bare terms. It adds no placeholder, and would stray from a given draft.
+            steps += [
                 Step(search, lambda s: _is_ours(s) and _breaks_placeholder(s), with_terms=False),
-                Step(self.mslevt(), lambda s: _is_ours(s) and (edits_all or bool(s.violations))),
+                Step(self.mslevt(), lambda s: _is_ours(s) and (edits_all or _misses_bare_term(s))),
             ]
-        last_resort = Step(replace(search, strict=True), lambda s: s.stage != "empty")
-        return Pipeline(backend, checker, options.beam, steps, last_resort)
+        if not backend.reads_terms:
+            steps.append(Step(search.decode_freely, lambda s: _is_ours(s) and _breaks_term(s)))
+        steps.append(Step(search, lambda s: bool(s.violations) and may_search(s, checker)))
+        last_resort = Step(replace(search, strict=True), _is_ours)
+        return Pipeline(backend, checker, first_pass, steps, last_resort)
+
+    @cached_property
+    def _usual_wordings(self) -> UsualWordings:
+        assert isinstance(self.backend, ScoringBackend)
+        return UsualWordings(self.backend)
 
     def _run(
         self, rows: list[Any], glossary: Glossary | None, pipeline: Pipeline, return_errors: bool
@@ -151,7 +164,7 @@ class Translator:
         results: dict[int, Translation | InputError] = {}
         for index, row in enumerate(rows):
             try:
-                records[index] = checked_record(row, glossary)
+                records[index] = checked_record(row, glossary, pipeline.checker.match)
             except InputError as error:
                 if not return_errors:
                     raise InputError(error.cause, line=index + 1) from None
@@ -174,7 +187,7 @@ class Translator:
         if not self.post_editor:
             return list(pipeline.run(records).items())
         checker = replace(pipeline.checker, checks_terms=True)
-        edited = self.post_editor(list(records.values()), checker, pipeline.beam)
+        edited = self.post_editor(list(records.values()), checker, self.options.beam)
         drafts = dict(zip(records, edited, strict=True))
         results = pipeline.run({i: own._replace(draft=drafts[i]) for i, own in records.items()})
         for index, result in results.items():
@@ -182,6 +195,22 @@ class Translator:
                 stage = "edit" if result.stage == "draft" else result.stage
                 results[index] = replace(result, stage=stage, draft=records[index].draft or "")
         return list(results.items())
+
+
+def _translate(
+    backend: Backend, beam: int, segments: Sequence[Segment], _: Checker
+) -> list[Segment]:
+    texts = zip(segments, backend.translate(segments, beam), strict=True)
+    return [replace(segment, text=text, stage=backend.stage) for segment, text in texts]
+
+
+def _breaks_term(segment: Segment) -> bool:
+    """Tell whether a term is wrong whose place is known, by its source side or a forbidden word."""
+    return any(own.term and (own.term.source or own.span) for own in segment.violations)
+
+
+def _misses_bare_term(segment: Segment) -> bool:
+    return bool(segment.violations) and not _breaks_term(segment)
 
 
 def _is_ours(segment: Segment) -> bool:

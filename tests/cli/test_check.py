@@ -36,9 +36,9 @@ def test_faults_are_listed_with_their_lines(folder, capsys, caplog):
     (folder / "ja.po").write_text(CATALOGUE)
     assert main(["check", "ja.po", "--glossary", "g.csv"]) == 1
     assert capsys.readouterr().out.splitlines() == [
-        "ja.po:8: missing term ファイル (for files)",
-        "ja.po:8: forbidden term 書類 (for files)",
-        "ja.po:8: missing placeholder %d",
+        'ja.po:8: missing term ファイル (for files): "複数の書類"',
+        'ja.po:8: forbidden term 書類 (for files): "複数の書類"',
+        'ja.po:8: missing placeholder %d: "複数の書類"',
     ]
     assert "1 of 3 translations have faults (2 terms checked, 1 texts untranslated)" in caplog.text
 

@@ -55,7 +55,7 @@ def draw_draft(source, rng):
         ("translate", "search", True, 35),
         ("translate", "mslevt", True, 35),
         ("translate", "search", False, 35),
-        ("post-edit", "search", True, 20),
+        ("post-edit", "search", True, 12),  # most random drafts are left for review
     ],
 )
 def test_check_objects_only_to_the_lines_that_were_named(

@@ -91,7 +91,7 @@ def test_mslevt_keeps_every_term_without_help_from_the_search(edits_draft, targe
     edited = translator.mslevt()(
         list(map(Segment, sources, terms, (t.text for t in free))), checker
     )
-    assert all(all(checker.occurrences(s.text, s.terms)) for s in edited)
+    assert all(all(checker.occurrences(s.source, s.text, s.terms)) for s in edited)
 
 
 @pytest.mark.parametrize("repair", REPAIRS)

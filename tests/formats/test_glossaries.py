@@ -58,7 +58,7 @@ def test_a_workbook_with_a_cover_and_two_sheets(tmp_path):
 )
 def test_several_targets_forbidden_ones_and_do_not_translate(tmp_path, text):
     assert load(tmp_path, "g.csv", text).terms("A Git file") == [
-        Term(("Git",), "Git", ()),
+        Term("Git", "Git", exact=True),
         Term(("ファイル", "文書"), "file", ("書類",)),
     ]
 

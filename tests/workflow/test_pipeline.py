@@ -10,7 +10,7 @@ from termweave import Translator
 from termweave.formats.term_lists import read_term_list
 
 SYSTEMS = ["leca", "mslevt", "leca+search_ensemble", "leca+mslevt_ensemble"]
-SCORING = {"score", "gather_scores", "write_report"}
+SCORING = {"score", "score_house", "gather_house_scores", "gather_scores", "write_report"}
 DECODING = {"tune_mslevt", "translate", "export_model"}
 MSLEVT = {"train_mslevt", *DECODING}
 DISTILLING = {"distil", "merge_shards", *MSLEVT}

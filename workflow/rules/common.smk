@@ -14,6 +14,7 @@ DECODING_THREADS = 1
 POST_EDITING = isinstance(experiment, PostEditingExperiment)
 CORPUS_MB = sizing.corpus_megabytes(experiment)
 PRETRAINED_MB = 16_000  # enough to fine-tune a Transformer big
+SPLITS = ("train", "dev", "test")
 
 RESULTS = f"results/{experiment.name}"
 RAW = f"{RESULTS}/corpus/raw/{{split}}.tsv"
@@ -21,6 +22,7 @@ CORPUS = f"{RESULTS}/corpus/{{split}}.{{lang}}"
 FILTER_REPORT = f"{RESULTS}/corpus/filters.tsv"
 WORDS = f"{RESULTS}/words/{{split}}.{{lang}}"
 SUBWORDS = f"{RESULTS}/subwords.model"
+HOUSE_TABLE = f"{RESULTS}/house.tsv"
 VECTORS = f"{RESULTS}/vectors/{{lang}}.safetensors"
 
 DIRECTION = f"{RESULTS}/{{direction}}"
@@ -28,6 +30,7 @@ SOURCE = f"{DIRECTION}/{{split}}.src"
 REFERENCE = f"{DIRECTION}/{{split}}.ref"
 TERMS = f"{DIRECTION}/{{split}}.dic"
 ENCODED = f"{DIRECTION}/encoded/{{split}}"
+ALIGNED = f"{DIRECTION}/aligned/{{split}}"
 LECA = f"{DIRECTION}/leca/{{member}}.safetensors"
 SHARD = f"{DIRECTION}/shards/{{split}}-{{shard}}-of-{{shards}}"
 DISTILLED = f"{DIRECTION}/distilled/{{split}}"

@@ -81,6 +81,7 @@ rule write_report:
     input:
         SCORE_TABLE,
         scored([SOURCE, REFERENCE, DETAILS]),
+        [] if POST_EDITING else HOUSE_TABLE,
         filters=[] if POST_EDITING else FILTER_REPORT,
     output:
         report(f"{RESULTS}/report.html", caption="../report/report.rst", category="Results"),

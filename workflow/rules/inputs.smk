@@ -1,6 +1,6 @@
 # Which files and settings each job of a corpus experiment reads.
 
-from termweave.config.systems import System
+from termweave.config.systems import PRETRAINED_BASES, System
 from termweave.data.sources import WHEEL, corpus_sources, source_files
 from termweave.data.testsets import term_file
 
@@ -11,8 +11,14 @@ def both_sides(pattern, **values):
 
 def training_settings(network, apart_from):
     """What decides a network's weights, so that nothing else trains it again."""
-    idle = {apart_from: True, "training": {"checkpoint_seconds"}}
+    idle = {apart_from: True, "aligned_terms": True, "training": {"checkpoint_seconds"}}
     return settings(network, without={network: idle})
+
+
+def alignments(section, *splits):
+    """The aligned splits that a model learns from. Without them it learns only bare terms."""
+    wanted = startup.uses_alignment(experiment, section)
+    return [fill(ALIGNED, split=split) for split in splits if wanted]
 
 
 def hold_out_settings(wildcards):
@@ -49,6 +55,23 @@ def model_files(wildcards, system, tuned=True):
         if tuned:
             files["tuning"] = fill(TUNING, direction=wildcards.direction, regime=regime)
     return files
+
+
+def pretrained_files(wildcards):
+    is_adapted = wildcards.system.startswith("adapted")
+    adapters = {"weights": [ADAPTERS], "aligned": alignments("pretrained", "train")}
+    return {"base": fill(BASE, role="base"), **(adapters if is_adapted else {})}
+
+
+def pretrained_reads(wildcards):
+    return "terms" if wildcards.system.startswith("adapted") else "source"
+
+
+def system_files(wildcards):
+    system = System.parse(wildcards.system)
+    if system.base in PRETRAINED_BASES:
+        return pretrained_files(wildcards)
+    return model_files(wildcards, system)
 
 
 def model_settings(system):

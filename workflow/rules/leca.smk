@@ -7,6 +7,7 @@ rule train_leca:
         train=fill(ENCODED, split="train"),
         dev=fill(ENCODED, split="dev"),
         subwords=SUBWORDS,
+        aligned=alignments("leca", "train", "dev"),
     output:
         LECA,
     log:

@@ -9,6 +9,7 @@ rule train_adapters:
         base=fill(BASE, role="base"),
         train=lambda w: [side(CORPUS, split="train")(w) for side in (source_side, target_side)],
         dev=lambda w: [side(CORPUS, split="dev")(w) for side in (source_side, target_side)],
+        aligned=alignments("pretrained", "train"),
     output:
         ADAPTERS,
     log:
@@ -34,8 +35,7 @@ rule train_adapters:
 rule translate_pretrained:
     """Translate with the base model or the adapted one, freely or with term search."""
     input:
-        base=fill(BASE, role="base"),
-        weights=lambda w: [ADAPTERS] if w.system.startswith("adapted") else [],
+        unpack(pretrained_files),
         source=SOURCE,
         terms=TERMS,
     output:
@@ -56,7 +56,7 @@ rule translate_pretrained:
         mem_mb=memory(PRETRAINED_MB),
         runtime=minutes(60),
     params:
-        reads=lambda w: "terms" if w.system.startswith("adapted") else "source",
+        reads=pretrained_reads,
         placeholders=experiment.text.placeholders,
         decoding=pretrained_decoding,
     script:
@@ -68,6 +68,7 @@ rule export_adapters:
     input:
         base=fill(BASE, role="base"),
         weights=[ADAPTERS],
+        aligned=alignments("pretrained", "train"),
     output:
         directory(MODEL),
     log:

@@ -13,4 +13,5 @@ with running(snakemake, distributed=True):
         int(snakemake.wildcards.get("member", 0)),
         snakemake.output[0],
         snakemake.params.workdir,
+        next(iter(snakemake.input.get("aligned", ())), None),
     )

@@ -11,4 +11,5 @@ with running(snakemake, distributed=True):
         int(snakemake.wildcards.member),
         snakemake.output[0],
         snakemake.params.workdir,
+        snakemake.input.get("aligned", ()),
     )

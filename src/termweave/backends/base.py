@@ -64,6 +64,9 @@ class Backend(ABC):
 class ScoringBackend(Backend):
     """A model that gives next-token probabilities, so that every repair can use it."""
 
+    reads_terms = False  # whether it was trained to follow terms
+    reads_inline_terms = False  # whether it was trained on sources that have terms in them
+
     def __init__(self, codec: Codec, decoding: SearchSettings, device: torch.device) -> None:
         super().__init__(codec.source.language, codec.target.language, codec.settings, decoding)
         self.codec, self.device, self.speller = codec, device, Speller(codec)
@@ -71,8 +74,8 @@ class ScoringBackend(Backend):
         self._utf8 = Utf8Tables(codec.vocabulary.spellings)
 
     @abstractmethod
-    def query(self, segment: Segment) -> Query:
-        """Encode a segment, with as much of its terms and its text as the model reads."""
+    def query(self, segment: Segment, inline: bool) -> Query:
+        """Encode a segment. With `inline`, each term replaces its source side in the source."""
 
     @abstractmethod
     def stepper(self, batch: Sequence[Query]) -> Stepper:
@@ -94,7 +97,10 @@ class ScoringBackend(Backend):
 
     def translate(self, segments: Sequence[Segment], beam: int) -> list[str]:
         """Decode freely, but for the wordings of terms that only forbid: no prompt shows those."""
-        queries = list(map(self.query, segments))
+        queries = [
+            self.query(segment, self.reads_inline_terms or segment.stage != "empty")
+            for segment in segments
+        ]
         for index, segment in enumerate(segments):
             if banned := [w for term in segment.terms if not term.targets for w in term.forbidden]:
                 allowed = [target for term in segment.terms for target in term.targets]
@@ -128,15 +134,21 @@ class ScoringBackend(Backend):
             for batch in self.batches([sizes[index] for index in group], copies):
                 yield [group[number] for number in batch]
 
-    def score(self, queries: Sequence[Query], outputs: Sequence[Tokens]) -> list[np.ndarray]:
-        """Return the log-probability of each token of each output, and of its end."""
-        wanted = [[*output, EOS] for output in outputs]
-        return [logs[:, 0] for logs in self._teacher_force(queries, outputs, wanted, axis=2)]
+    def score_characters(self, pairs: Sequence[tuple[Query, str]]) -> list[np.ndarray]:
+        """Score each text as the output of its query: a log-probability for each character.
 
-    def score_texts(self, pairs: Sequence[tuple[Query, str]]) -> list[float]:
-        """Return the log-probability of each text as the output of its query."""
-        outputs = [list(chain(*self.codec.encode_draft(text, q.slots))) for q, text in pairs]
-        return [float(logs.sum()) for logs in self.score([q for q, _ in pairs], outputs)]
+        A token's goes to its first character that is not a space. The last entry is for the end.
+        """
+        keys = [(*query.inputs, *query.slots, text) for query, text in pairs]
+        distinct = dict(zip(keys, pairs, strict=True))
+        queries, texts = [q for q, _ in distinct.values()], [text for _, text in distinct.values()]
+        outputs = [[*chain(*self.codec.encode_draft(t, q.slots))] for q, t in distinct.values()]
+        found = self._teacher_force(queries, outputs, [[*own, EOS] for own in outputs], axis=2)
+        scores = {
+            key: np.bincount([*self.codec.token_starts(text, output), len(text)], logs[:, 0])
+            for key, text, output, logs in zip(distinct, texts, outputs, found, strict=True)
+        }
+        return [scores[key] for key in keys]
 
     def score_terms(
         self, queries: Sequence[Query], outputs: Sequence[Tokens], terms: Sequence[Sequence[Tokens]]
@@ -149,7 +161,7 @@ class ScoringBackend(Backend):
         ]
 
     def affinities(self, segments: Sequence[Segment]) -> list[list[float]]:
-        queries = [self.query(Segment(segment.source)) for segment in segments]
+        queries = [self.query(Segment(segment.source), inline=False) for segment in segments]
         outputs = [best for best, *_ in self.search(queries, 1, GREEDY)]
         terms = [[self.codec.encode_target(t.text) for t in required(s.terms)] for s in segments]
         found = self.score_terms(queries, outputs, terms)

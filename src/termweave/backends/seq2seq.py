@@ -19,8 +19,7 @@ from termweave.pretrained.inputs import InputBuilder
 from termweave.pretrained.network import PretrainedNetwork, Seq2SeqExample
 from termweave.pretrained.stepper import PretrainedStepper, TokenMap
 from termweave.records import Segment
-from termweave.terms.lookup import find_mentions
-from termweave.terms.proposals import Edit, apply_edits
+from termweave.terms.inline import with_terms_inline
 from termweave.terms.term import required
 
 LONGEST_SOURCE = 150  # tokens; translators learn from sentences, and drop parts of longer text
@@ -43,6 +42,7 @@ class Seq2SeqBackend(ScoringBackend):
         self.models = [PretrainedNetwork.load(manifest.base, path, device) for path in weights]
         self.inputs = InputBuilder(manifest, self.models[0])
         super().__init__(self.inputs.codec, manifest.decoding, device)
+        self.reads_terms, self.reads_inline_terms = manifest.reads == "terms", manifest.inline_terms
         self.drafts_read = {"draft": 1, "drafts": 2}.get(manifest.reads, 0)
         self.scoring = replace(self.scoring, forced_tokens=len(self.inputs.prompt.start) - 1)
         self.repair_scoring, self._tokens = REPAIR_SCORING, TokenMap(self.inputs.codec, device)
@@ -58,17 +58,15 @@ class Seq2SeqBackend(ScoringBackend):
         copies *= 1 + math.ceil(len(self.codec.vocabulary) / LARGE_VOCABULARY)
         return super().batches([max(length, SHORTEST_LENGTH) for length in lengths], copies)
 
-    def query(self, segment: Segment) -> Query:
+    def query(self, segment: Segment, inline: bool) -> Query:
         source, terms = segment.source, required(segment.terms)
-        is_repair = segment.stage != "empty"
-        if is_repair and self._manifest.reads == "source":  # the model copies a target from here
-            mentions = zip(terms, find_mentions(terms, source, self.source.language), strict=True)
-            source = apply_edits(source, [Edit(*s, t.text) for t, spans in mentions for s in spans])
+        if inline and not self.drafts_read:  # a translator copies what it cannot translate
+            source = with_terms_inline(source, terms, self.source.language, self.target.language)
         texts, draft = [term.text for term in terms], segment.text if segment.from_draft else ""
         # A draft has settled which of the source's unknown characters to carry over.
         tokens, slots = self.inputs.codec.encode_source(source, texts, keeps_lacking=not draft)
         query = self.inputs.query(tokens, slots, texts, [draft])
-        if not is_repair:
+        if segment.stage == "empty":
             return query
         expected = sum(map(len, self.codec.encode_draft(segment.text, slots)))
         return replace(query, lengths=query.lengths._replace(expected=expected))

@@ -18,7 +18,7 @@ COMMANDS = {
     "score": "score translations against references and terms",
     "run": "run the training workflow in the current folder",
 }
-EXIT_ERROR = 2
+EXIT_FAULTS, EXIT_ERROR = 1, 2
 # What a shell reports for a process that SIGINT, SIGPIPE or SIGTERM ended.
 EXIT_INTERRUPTED = 130
 EXIT_PIPE_CLOSED = 141
@@ -39,10 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python flushes once more on its way out, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return EXIT_PIPE_CLOSED
-    except TermweaveError as error:
-        return _fail(str(error))
-    except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except (TermweaveError, OSError) as error:
+        print_error(error)
+        return EXIT_ERROR
     finally:
         signal.signal(signal.SIGTERM, previous)
     return status
@@ -71,6 +70,8 @@ def _overview() -> argparse.ArgumentParser:
     return parser
 
 
-def _fail(message: str) -> int:
+def print_error(error: Exception) -> None:
+    message = str(error)
+    if isinstance(error, OSError) and error.filename:
+        message = f"{error.filename}: {error.strerror}"
     print(f"termweave: {message}", file=sys.stderr)
-    return EXIT_ERROR

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from termweave.cli import EXIT_FAULTS
 from termweave.cli.streams import display_name
 from termweave.errors import InputError, NoValidTranslation
 from termweave.formats.records import InputLine
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from termweave.translator import Translator
 
 logger = logging.getLogger(__name__)
-EXIT_FAULTS = 1
 
 
 @dataclass
@@ -66,6 +66,12 @@ class BatchTranslator:
             return Translation(line.draft, (), "failed", line.draft)
         if isinstance(result, InputError):
             raise InputError(result.cause, *place)
+        if result.violations:
+            faults = "; ".join(dict.fromkeys(own.message for own in result.violations))
+            logger.error(
+                InputError(f"no sound edit was found, so it is left for review: {faults}", *place)
+            )
+            self.failed_count += 1
         self.term_count += len(result.terms)
         self.missed_count += sum(term.span is None for term in result.terms)
         return result

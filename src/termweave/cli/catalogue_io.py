@@ -21,7 +21,7 @@ def translate_catalogue(
     due = [unit for unit in catalogue.units if _is_due(unit, batches.from_drafts)]
     # Translated as prose, an ICU message would no longer parse.
     units = [unit for unit in due if not unit.is_icu_choice]
-    records = (InputLine(u.source, (), u.line, u.target * batches.from_drafts) for u in units)
+    records = (_input_line(unit, batches) for unit in units)
     with streams.open_output(args.output) as output:
         with Progress("translating", len(units), "texts") as progress:
             results = batches.run(streams.chunks(records), progress)
@@ -32,15 +32,25 @@ def translate_catalogue(
             if translation.stage not in ("draft", "failed")
         }
         output.write(catalogue.render(targets, batches.translator.target_lang))
+    unmended = sum(translation.stage == "review" for translation in translations)
     logger.info(
-        f"{batches.path}: {len(targets):,} of {len(catalogue.units):,} texts "
+        f"{batches.path}: {len(targets) - unmended:,} of {len(catalogue.units):,} texts "
         f"{'changed' if batches.from_drafts else 'translated'} and marked for review"
+        + f"; {unmended:,} more need a person, and are marked too"
+        * bool(unmended)
     )
     if skipped := [str(unit.line) for unit in due if unit.is_icu_choice]:
         logger.warning(
             f"{batches.path}: left {len(skipped):,} ICU plural or select messages as they were "
             f"(the first on line {skipped[0]})"
         )
+
+
+def _input_line(unit: Unit, batches: BatchTranslator) -> InputLine:
+    """An accepted exception goes in as the entry's own term, which outranks the glossary's."""
+    terms = batches.glossary.terms(unit.source) if batches.glossary and unit.accepted else []
+    own = tuple(term for term in unit.with_exceptions(terms) if term not in terms)
+    return InputLine(unit.source, own, unit.line, unit.target * batches.from_drafts)
 
 
 def _is_due(unit: Unit, from_drafts: bool) -> bool:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from termweave.cli import streams
@@ -33,7 +34,8 @@ def translate_lines(batches: BatchTranslator, args: argparse.Namespace) -> None:
         # A first pass costs little, and finds a bad last line before the first is translated.
         total = sum(1 for _ in _records(args, languages))
     split = streams.live_chunks if total is None else streams.chunks
-    as_line = _json_line if line_format(args.output or "") == "jsonl" else _text_line
+    as_json = partial(_json_line, languages)
+    as_line = as_json if line_format(args.output or "") == "jsonl" else _text_line
     is_typed = args.input == streams.STANDARD_STREAM and sys.stdin.isatty()
     shown = nullcontext() if is_typed else Progress("translating", total, "records")
     with streams.open_output(args.output) as output, shown as progress:
@@ -83,13 +85,15 @@ def _text_line(_record: InputLine, translation: Translation) -> str:
     return _LINE_BREAK.sub(" ", translation.text)
 
 
-def _json_line(record: InputLine, translation: Translation) -> str:
+def _json_line(languages: tuple[str, str], record: InputLine, translation: Translation) -> str:
     terms = zip(translation.terms, translation.required, strict=True)
     fields = {
         "source": record.source,
         "translation": translation.text,
         "terms": [_term_fields(found, term, record) for found, term in terms],
         "stage": translation.stage,
+        "source_lang": languages[0],
+        "target_lang": languages[1],
     }
     return json.dumps(fields, ensure_ascii=False).translate(_JSON_ESCAPES)
 
@@ -100,6 +104,7 @@ def _term_fields(found: TermSpan, term: Term, record: InputLine) -> dict[str, ob
         "source": term.source,
         "targets": term.targets != (found.term,) and term.targets,
         "forbidden": term.forbidden,
+        "exact": term.exact,
         "glossary": term not in record.terms,
     }
     return found._asdict() | {key: value for key, value in extras.items() if value}

@@ -4,7 +4,7 @@ import argparse
 
 from termweave.limits import MAX_BEAM
 
-MATCH_RULES = ("word", "substring", "wat")
+MATCH_RULES = ("inflected", "word", "substring", "wat")
 GLOSSARY_HELP = "CSV, TSV, xlsx or TBX; each sentence's terms are found from its source"
 
 
@@ -43,7 +43,9 @@ def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
         choices=("none", "mslevt", "search"),
         help="what mends a draft that misses a term; none only counts the misses",
     )
-    decoding.add_argument("--match", choices=MATCH_RULES, help="when a term counts as present")
+    decoding.add_argument(
+        "--match", choices=MATCH_RULES, help="when a term counts as present (usually inflected)"
+    )
     decoding.add_argument("--beam", type=_beam_size, metavar="N", help="beam size")
     decoding.add_argument("--device", help="cpu or cuda (default: cuda if there is one)")
     decoding.add_argument(

@@ -11,7 +11,12 @@ from termweave.limits import MAX_BEAM
 Regime = Literal["org", "dist-then-org", "dist+org"]
 Schedule = Literal["linear", "inverse-sqrt", "constant"]
 Repair = Literal["none", "mslevt", "search"]
-Match = Literal["word", "substring", "wat"]
+Match = Literal["inflected", "word", "substring", "wat"]
+
+ALIGNED_TERMS = (
+    "Teach it to put a term in the place of its source word; not in the paper. "
+    "Unset means yes, except for an experiment that termweave 0.1 began"
+)
 
 
 class TransformerConfig(Section):
@@ -37,6 +42,7 @@ class ModelConfig(Section):
     longest_source: int = 256  # in tokens; what lies far beyond training is not translated whole
     length_ratio: float = 1.0  # target tokens to one source token, in training
     copy_hints: bool = False  # LeCA only
+    inline_terms: bool = False  # LeCA only: whether it learnt to read terms inside the source
     edits_draft: bool = False  # MSLevT only: whether it learnt to start from the draft
 
 
@@ -97,6 +103,7 @@ class LecaSettings(Section):
         True, description="Tell the attention which input tokens are written; not in the paper"
     )
     terms: TermSampling = TermSampling()
+    aligned_terms: bool | None = Field(None, description=ALIGNED_TERMS)
     training: TrainingSettings = TrainingSettings()
     ensemble: int = Field(1, gt=0, description="Models to train, each from its own seed")
 
@@ -136,7 +143,7 @@ class SearchSettings(Section):
     repeat_cost: float = Field(
         2.0, ge=0, description="Nats for repeating three tokens; 0 is the paper's"
     )
-    match: Match = Field("word", description="When a term counts as present")
+    match: Match = Field("inflected", description="When a term counts as present")
 
 
 class DecodingSettings(SearchSettings):

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal, TypeVar
 from pydantic import Field
 
 from termweave.config.base import Section
-from termweave.config.networks import Schedule, SearchSettings, TrainingSettings
+from termweave.config.networks import ALIGNED_TERMS, Schedule, SearchSettings, TrainingSettings
 
 Value = TypeVar("Value")
 
@@ -46,6 +46,7 @@ class PretrainedSettings(Section):
     base: str | dict[str, str] | None = Field(
         None, description="A Hugging Face name or folder, or one for each direction; replaces LeCA"
     )
+    aligned_terms: bool | None = Field(None, description=ALIGNED_TERMS)
     adapters: AdapterTuning = AdapterTuning()
     decoding: PretrainedDecoding = PretrainedDecoding()
 

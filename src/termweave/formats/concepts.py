@@ -25,3 +25,5 @@ class Concept:
     targets: list[str] = field(default_factory=list)
     forbidden: list[str] = field(default_factory=list)
     untranslated: bool = False
+    exact: bool = False  # the targets are not to be inflected
+    target_lang: str = ""  # where the file names it

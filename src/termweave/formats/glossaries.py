@@ -111,6 +111,11 @@ def _filled_count(cells: list[str]) -> int:
 
 def _concept(line: int, cells: list[str], columns: Columns) -> Concept:
     concept = Concept(line, [cells[index] for index in columns.sources if cells[index]])
+    concept.target_lang = columns.target_lang
+    for mark in (cells[index].lower() for index in columns.exact):
+        if mark and mark not in _YES | _NO | {"exact"}:
+            raise InputError(f"the column `exact` takes yes or no, not {mark!r}", line=line)
+        concept.exact = bool(mark) and mark not in _NO
     concept.untranslated = _says_untranslated(cells, columns)
     if concept.untranslated:
         return concept

@@ -30,6 +30,8 @@ class Columns:
     status: list[int] = field(default_factory=list)
     do_not_translate: list[int] = field(default_factory=list)
     translate: list[int] = field(default_factory=list)
+    exact: list[int] = field(default_factory=list)
+    target_lang: str = ""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class HeaderReader:
         if len(codes) > 1:
             names = ", ".join(cells[index].strip() for index in columns.targets)
             raise InputError(f"the target column could be any of {names}; keep just one")
+        columns.target_lang = next(iter(codes), None) or ""
         for index, name in enumerate(cell.strip().lower().rstrip("?") for cell in cells):
             if FORBIDDEN.fullmatch(re.sub(r"\s*\(.*\)$", "", name)):
                 columns.forbidden.append(index)
@@ -68,6 +71,8 @@ class HeaderReader:
                 columns.do_not_translate.append(index)
             elif name in ("translate", "translatable"):
                 columns.translate.append(index)
+            elif name in ("exact", "exact match", "exact form"):
+                columns.exact.append(index)
             elif _STATUS.fullmatch(name):
                 columns.status.append(index)
         return columns

@@ -8,7 +8,7 @@ from termweave.errors import InputError
 from termweave.files import StrPath, read_lines
 from termweave.formats.plurals import PluralRule
 from termweave.formats.po_syntax import PoEntry, parse_entries, string_lines
-from termweave.formats.units import Status, Unit
+from termweave.formats.units import Status, Unit, accepted_terms
 from termweave.text.languages import base_language
 
 # Lines [start, end) and the lines to put in their place.
@@ -81,8 +81,10 @@ class PoCatalogue:
 
     def _unit(self, entry: PoEntry, source: str, target: str) -> Unit:
         status: Status = "open" if entry.is_fuzzy or not target else "finished"
-        line = entry.starts["msgid"] + 1
-        return Unit(source, target, line, status, self._source_lang, self._target_lang)
+        line, accepted = entry.starts["msgid"] + 1, accepted_terms(entry.comments.values())
+        return Unit(
+            source, target, line, status, self._source_lang, self._target_lang, accepted=accepted
+        )
 
     def _header_edit(self, target_lang: str) -> _Edit:
         """gettext needs the charset and the plural rule that the new translations use."""

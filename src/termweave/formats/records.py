@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 from termweave.errors import InputError
 from termweave.files import StrPath, read_lines
 from termweave.formats.tables import split_tabs
-from termweave.formats.units import Unit
+from termweave.formats.units import Unit, accepted_terms
 from termweave.terms.term import Term, parse_terms
 from termweave.text.languages import base_language
 
 Item = TypeVar("Item")
+Languages = tuple[str, str]
 
 _FORMAT_OF_SUFFIX = {".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -64,13 +65,15 @@ def read_drafts(path: StrPath) -> Iterator[str]:
     return _json_lines(path, lambda fields, _: _text_field(fields, "translation"))
 
 
-def read_translations(path: StrPath, has_glossary: bool = False) -> Iterator[Unit]:
+def read_translations(
+    path: StrPath, languages: Languages = ("", ""), has_glossary: bool = False
+) -> Iterator[Unit]:
     """Read JSON Lines with `source`, `translation` and any terms, or TSV with the first two.
 
     With `has_glossary`, the terms that `translate` took from a glossary are left out.
     """
     if line_format(path) == "jsonl":
-        yield from _json_lines(path, partial(_json_unit, has_glossary))
+        yield from _json_lines(path, partial(_json_unit, languages, has_glossary))
         return
     for number, line in enumerate(read_lines(path), 1):
         source, *rest = split_tabs(line)
@@ -79,12 +82,27 @@ def read_translations(path: StrPath, has_glossary: bool = False) -> Iterator[Uni
         yield Unit(source, rest[0] if rest else "", number)
 
 
-def _json_unit(has_glossary: bool, fields: dict[str, Any], number: int) -> Unit:
+def _json_unit(
+    languages: Languages, has_glossary: bool, fields: dict[str, Any], number: int
+) -> Unit:
     terms = _term_field(fields)
     if has_glossary and isinstance(terms, list):
         terms = [t for t in terms if not (isinstance(t, dict) and t.get("glossary") is True)]
-    texts = _text_field(fields, "source"), _text_field(fields, "translation")
-    return Unit(*texts, number, terms=parse_terms(terms))
+    # WMT's terminology files key the two texts by their languages.
+    keys = zip(("source", "translation"), map(base_language, languages), strict=True)
+    source, target = (
+        _text_field(fields, c if k not in fields and c in fields else k) for k, c in keys
+    )
+    stated = {k: _text_field(fields, k) for k in ("source_lang", "target_lang") if fields.get(k)}
+    return Unit(
+        source,
+        target,
+        number,
+        source_lang=stated.get("source_lang"),
+        target_lang=stated.get("target_lang"),
+        terms=parse_terms(terms),
+        accepted=accepted_terms([str(fields.get("note"))]),
+    )
 
 
 def _json_lines(path: StrPath, parse: Callable[[dict[str, Any], int], Item]) -> Iterator[Item]:

@@ -32,6 +32,8 @@ def read_tbx(path: StrPath, source_lang: str, target_lang: str | None) -> list[C
     if not concepts or not (has_target or all(concept.untranslated for concept in concepts)):
         wanted = f"{source_lang} and {target_lang or 'one other language'}"
         raise InputError(f"needs {wanted}, but has {', '.join(sorted(languages)) or 'none'}", path)
+    for concept in concepts if len(others_found) == 1 else ():
+        (concept.target_lang,) = others_found
     return concepts
 
 

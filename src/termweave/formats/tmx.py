@@ -7,7 +7,7 @@ from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.formats.inline_tags import InlineText
 from termweave.formats.language_names import best_matches
-from termweave.formats.units import Unit
+from termweave.formats.units import Unit, accepted_terms
 from termweave.formats.xml_tree import Element, stream_elements
 
 
@@ -21,7 +21,10 @@ def read_tmx(path: StrPath, source_lang: str, target_lang: str) -> Iterator[Unit
             if source and target and source is not target:
                 text = InlineText(source, target)
                 is_empty = False
-                yield Unit(text.source, text.target, source.line, "finished", *languages)
+                notes = accepted_terms(e.text for e in element.descendants() if e.name == "note")
+                yield Unit(
+                    text.source, text.target, source.line, "finished", *languages, accepted=notes
+                )
     if is_empty:
         raise InputError(f"holds no translation between {source_lang} and {target_lang}", path)
 

@@ -1,7 +1,7 @@
 """What every bilingual file comes down to: source texts and their translations."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -11,6 +11,16 @@ from termweave.terms.term import Term
 Status = Literal["open", "unreviewed", "finished"]
 
 _ICU_CHOICE = re.compile(r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal|choice)\s*,")
+_ACCEPT = re.compile(r"\btermweave:[ \t]*accept\b(.*)", re.IGNORECASE)
+ALL_TERMS = "*"
+
+
+def accepted_terms(notes: Iterable[str]) -> frozenset[str]:
+    """Read the notes `termweave: accept user, file`. One that names no term accepts all."""
+    lists = (
+        found[1].strip(" \t\r:") or ALL_TERMS for note in notes for found in _ACCEPT.finditer(note)
+    )
+    return frozenset(name.strip().casefold() for names in lists for name in names.split(","))
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +34,20 @@ class Unit:
     source_lang: str | None = None
     target_lang: str | None = None
     terms: tuple[Term, ...] = ()  # where the file gives them
+    accepted: frozenset[str] = frozenset()  # the terms that a note on it exempts it from
+
+    def with_exceptions(self, terms: Iterable[Term]) -> list[Term]:
+        """Make each term that a note names, by its source side or a target, ask for nothing."""
+        return [
+            Term(term.targets or term.forbidden, term.source, optional=True)
+            if self._accepts(term)
+            else term
+            for term in terms
+        ]
+
+    def _accepts(self, term: Term) -> bool:
+        names = ALL_TERMS, term.source or ALL_TERMS, *term.targets, *term.forbidden
+        return not self.accepted.isdisjoint(map(str.casefold, names))
 
     @property
     def is_icu_choice(self) -> bool:

@@ -7,10 +7,11 @@ from io import BytesIO
 from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.formats.inline_tags import InlineText, is_blank
-from termweave.formats.units import Status, Unit
+from termweave.formats.units import Status, Unit, accepted_terms
 from termweave.formats.xml_edits import Edit, XmlSource, with_attributes
 from termweave.formats.xml_tree import Element, stream_elements
 
+_HOLDERS = frozenset({"trans-unit", "unit", "segment"})
 _REVIEW_STATE_1 = {"state": "needs-review-translation"}
 # XLIFF 2 has no such state: "translated" is the one before "reviewed".
 _REVIEW_STATE_2 = {"state": "translated", "subState": "termweave:needs-review"}
@@ -41,8 +42,9 @@ class XliffCatalogue:
     def __init__(self, path: StrPath, target_lang: str | None = None) -> None:
         self._path = path
         self._document = XmlSource(path)
-        holders = stream_elements(
-            BytesIO(self._document.data), path, ["xliff"], {"trans-unit", "segment"}, "utf-8"
+        units = stream_elements(BytesIO(self._document.data), path, ["xliff"], _HOLDERS, "utf-8")
+        holders = (
+            h for own in units for h in (own.children("segment") if own.name == "unit" else [own])
         )
         self._messages = [self._read(h) for h in holders if h.inherited("translate") != "no"]
         self.units = [part.unit for message in self._messages for part in message.parts]
@@ -135,8 +137,15 @@ def _part(holder: Element, source: Element, target: Element | None) -> _Part:
         _status(target) if target and text.target else "open",
         holder.inherited("source-language") or holder.inherited("srcLang"),
         holder.inherited("target-language") or holder.inherited("trgLang") or None,
+        accepted=accepted_terms(_notes(holder)),
     )
     return _Part(source, target, text, unit)
+
+
+def _notes(holder: Element) -> list[str]:
+    """XLIFF 1.2 has them in the <trans-unit>, and XLIFF 2 in the <unit> round the <segment>."""
+    unit = holder.parent if holder.name == "segment" and holder.parent else holder
+    return [note.text for own in (unit, *unit.children("notes")) for note in own.children("note")]
 
 
 def _status(target: Element) -> Status:

@@ -36,11 +36,16 @@ def seq2seq_of(job: Any) -> ModelFiles:
         **_languages(job),
         base=Base.model_validate_json(Path(job.input.base).read_bytes()),
         reads=job.params.reads,
+        inline_terms=job.params.reads == "terms" and bool(job.input.get("aligned")),
         margin=read_margin(job.input.get("margin")) if edits else 0.0,
         placeholders=job.params.placeholders,
         decoding=job.params.get("decoding", {}),
     )
     return ModelFiles(manifest, list(map(Path, job.input.get("weights", ()))))
+
+
+def model_of(job: Any) -> ModelFiles:
+    return seq2seq_of(job) if job.input.get("base") else leca_of(job)
 
 
 def _languages(job: Any) -> dict[str, Any]:

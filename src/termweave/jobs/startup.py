@@ -7,11 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from termweave.config.experiment import Experiment
 from termweave.config.loading import AnyExperiment, validate_experiment
 from termweave.config.post_editing import PostEditingExperiment
 from termweave.errors import TermweaveError
-from termweave.files import StrPath
+from termweave.files import StrPath, write_lines
 from termweave.jobs.preflight import check_contents, check_files_exist, claim_experiment
+from termweave.version import __version__
+
+VERSION_FILE = "version.txt"
+KEEPS_METHOD = (
+    "results/{} keeps the models that termweave 0.1 trained. To train ones that put a term in "
+    "the place of its source word, set leca.aligned_terms or pretrained.aligned_terms to true."
+)
 
 
 def default_config(workflow_folder: StrPath) -> str:
@@ -34,7 +42,17 @@ def stages(experiment: AnyExperiment) -> list[str]:
     if isinstance(experiment, PostEditingExperiment):
         return ["bases", "ape_inputs", "ape", "evaluate"]
     pretrained = ["bases", "pretrained"] if experiment.pretrained.base else []
-    return ["inputs", "data", "leca", "mslevt", "translate", *pretrained, "baselines", "evaluate"]
+    return [
+        "inputs",
+        "data",
+        "leca",
+        "mslevt",
+        "translate",
+        *pretrained,
+        "house",
+        "baselines",
+        "evaluate",
+    ]
 
 
 def end_at_a_closed_pipe() -> None:
@@ -47,6 +65,27 @@ def start_or_exit(experiment: AnyExperiment) -> None:
     with _exit_on_bad_input():
         claim_experiment(experiment.name)
         check_contents(experiment)
+        if not _began_under_0_1(experiment.name):
+            write_lines(Path("results", experiment.name, VERSION_FILE), [__version__])
+        elif isinstance(experiment, Experiment) and not (
+            uses_alignment(experiment, "leca") or uses_alignment(experiment, "pretrained")
+        ):
+            print(KEEPS_METHOD.format(experiment.name), file=sys.stderr)
+
+
+def uses_alignment(experiment: Experiment, section: str) -> bool:
+    """Tell whether the model of `leca` or of `pretrained` learns from aligned terms.
+
+    Unless the config says so, finished and interrupted trainings are never thrown away for it.
+    """
+    chosen = getattr(experiment, section).aligned_terms
+    return not _began_under_0_1(experiment.name) if chosen is None else chosen
+
+
+def _began_under_0_1(name: str) -> bool:
+    results = Path("results", name)
+    trained = (any(results.glob(f"*/{own}")) for own in ("training/*", "leca/*", "adapters.*"))
+    return not (results / VERSION_FILE).exists() and any(trained)
 
 
 @contextmanager

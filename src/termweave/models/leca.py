@@ -14,7 +14,7 @@ from termweave.models.hints import CopyHints, biases
 from termweave.models.network import Network
 from termweave.models.tensors import NextToken, attention_mask, pad, pad_array, to_device
 from termweave.models.transformer import Attended, Memory
-from termweave.text.tokens import BOS, EOS, PAD, SEP
+from termweave.text.tokens import BOS, EOS, PAD, SEP, TERM_END, TERM_START
 
 if TYPE_CHECKING:
     from termweave.config.networks import ModelConfig
@@ -28,8 +28,13 @@ class LecaExample(NamedTuple):
 
 
 def with_terms(source: Sequence[int], terms: Sequence[Sequence[int]]) -> list[int]:
-    """`source <sep> term <sep> term … <eos>`"""
+    """Return the encoder's input: `source <sep> term <sep> term … <eos>`."""
     return [*source, *(token for term in terms for token in (SEP, *term)), EOS]
+
+
+def inline_term(term: Sequence[int], ending: Sequence[int]) -> list[int]:
+    """Return what replaces a term's source side: the term in marks, then the source's ending."""
+    return [TERM_START, *term, TERM_END, *ending]
 
 
 class Leca(Network):

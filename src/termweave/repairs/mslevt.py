@@ -47,7 +47,7 @@ class MslevtRepair:
 
     def __call__(self, segments: Sequence[Segment], checker: Checker) -> list[Segment]:
         """Edit each segment's text, with its terms and placeholders protected."""
-        starts = self.starts.make(segments, checker.matcher, self.refiner.model.config.edits_draft)
+        starts = self.starts.make(segments, checker, self.refiner.model.config.edits_draft)
         sources = [self._codec.encode_source(segment.source) for segment in segments]
         inputs = [
             EditInput(tokens[:TERM_POSITION], start.draft, start.canvas)
@@ -67,19 +67,18 @@ class StartMaker:
         self._backend, self._codec = backend, backend.codec
         self._aligner = TermAligner(vectors, backend.target, ordering)
 
-    def make(self, segments: Sequence[Segment], matcher: Matcher, edits_draft: bool) -> list[Start]:
-        codec, queries = self._codec, list(map(self._backend.query, segments))
+    def make(self, segments: Sequence[Segment], checker: Checker, edits_draft: bool) -> list[Start]:
+        codec, queries = self._codec, [self._backend.query(s, inline=False) for s in segments]
         terms, drafts = [], []
         for segment, query in zip(segments, queries, strict=True):
-            written = (matcher.written(term, segment.text) for term in required(segment.terms))
-            terms.append(list(dict.fromkeys(written)))
+            terms.append(_as_written(segment, checker))
             drafts.append(list(chain(*codec.encode_draft(segment.text, query.slots))))
         scores: Sequence[Sequence[np.ndarray]] = [[]] * len(drafts)
         if self._aligner.ordering == "pinned":
             encoded = [list(map(codec.encode_target, own)) for own in terms]
             scores = self._backend.score_terms(queries, drafts, encoded)
         rows = zip(terms, drafts, scores, strict=True)
-        return [self._make_one(*row, matcher, edits_draft) for row in rows]
+        return [self._make_one(*row, checker.matcher, edits_draft) for row in rows]
 
     def _make_one(
         self,
@@ -107,6 +106,16 @@ class StartMaker:
         if not edits_draft:
             canvas = canvas.select([i for i, flag in enumerate(canvas.mask) if flag != FREE])
         return Start(draft, canvas, [term for _, term in ordered])
+
+
+def _as_written(segment: Segment, checker: Checker) -> list[str]:
+    """List the required terms, each in the form that the text has, or else as preferred."""
+    terms, text, wordings = required(segment.terms), segment.text, []
+    for term, found in zip(terms, checker.occurrences(segment.source, text, terms), strict=True):
+        inflects = checker.matcher.inflects(term)
+        forms = (text[slice(*span)] if inflects else target for span, target in found.items())
+        wordings.append(next(forms, term.text))
+    return list(dict.fromkeys(wordings))
 
 
 def _comes_with_another(term: str, terms: Sequence[str], matcher: Matcher) -> bool:

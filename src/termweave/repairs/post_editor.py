@@ -54,7 +54,8 @@ class PostEditor:
             proposals[index] = Proposal(draft, edits_between(draft, rewrite))
         edited = [index for index in queries if proposals[index].edits]
         variants = [[(queries[i], text) for text in _variants(proposals[i])] for i in edited]
-        scores = iter(backend.score_texts([(q, text.strip()) for q, text in chain(*variants)]))
+        pairs = [(query, text.strip()) for query, text in chain(*variants)]
+        scores = (float(logs.sum()) for logs in backend.score_characters(pairs))
         for index, own in zip(edited, variants, strict=True):
             proposals[index] = _weighed(
                 proposals[index], queries[index], [*islice(scores, len(own))]

@@ -7,7 +7,9 @@ from termweave.backends.base import ScoringBackend
 from termweave.decoding.automaton import Automaton
 from termweave.decoding.patterns import Pattern, Requirement
 from termweave.decoding.query import Query, output_lengths
+from termweave.morphology import morphology
 from termweave.records import Segment
+from termweave.terms.inflection import capitalised
 from termweave.terms.matching import Matcher, is_joined
 from termweave.terms.term import Term, required
 from termweave.terms.violations import Checker
@@ -45,6 +47,16 @@ class TermSearch:
                 results[index] = self._best(segments[index], texts, checker)
         return results
 
+    def decode_freely(self, segments: Sequence[Segment], checker: Checker) -> list[Segment]:
+        """Translate again with the terms inside the source, and keep what has no violation."""
+        texts = zip(segments, self.backend.translate(segments, self.beam), strict=True)
+        return [
+            own
+            if checker.violations(own.source, text, own.terms)
+            else replace(own, text=text, stage="search")
+            for own, text in texts
+        ]
+
     def _best(self, segment: Segment, texts: Iterator[str], checker: Checker) -> Segment:
         first = None
         for text in texts:
@@ -58,15 +70,15 @@ class TermSearch:
 
     def _query(self, segment: Segment, checker: Checker) -> Query:
         backend, matcher = self.backend, checker.matcher
-        query, terms = backend.query(segment), segment.terms if checker.checks_terms else ()
+        query, terms = (
+            backend.query(segment, inline=True),
+            segment.terms if checker.checks_terms else (),
+        )
         prose = "" if self.strict else backend.source.prose(segment.source)
         signs = PLACEHOLDER_SIGNS if checker.checks_placeholders else ()
         avoided = [Pattern(sign) for sign in signs if sign not in prose]
-        avoided += [p for term in terms for p in _patterns(term.forbidden, matcher, True)]
-        wanted = [
-            Requirement(_patterns(self._spellings(t), matcher, not self.strict))
-            for t in required(terms)
-        ]
+        avoided += [pattern for term in terms for pattern in _forbidden(term, matcher)]
+        wanted = self._requirements(segment, checker) if checker.checks_terms else []
         automaton = Automaton(backend.speller, wanted, avoided, matcher.ignores_case)
         query = replace(query, orders_slots=True, automaton=automaton)
         if not segment.from_draft:
@@ -75,15 +87,63 @@ class TermSearch:
         limit = query.lengths.limit + output_lengths(sum(map(len, draft)), []).limit
         return replace(query, draft=draft, lengths=query.lengths._replace(limit=limit))
 
-    def _spellings(self, term: Term) -> list[str]:
-        """In a strict search a space follows a closing sign, or `100%` and `s` would make `%s`."""
-        return [t + " " * (self.strict and t.endswith(PLACEHOLDER_SIGNS)) for t in term.targets]
+    def _requirements(self, segment: Segment, checker: Checker) -> list[Requirement]:
+        """Ask for a term as often as the source mentions it, or for the form that a draft has."""
+        source, text, terms = segment.source, segment.text * segment.from_draft, segment.terms
+        rows = zip(
+            terms,
+            checker.mentions(source, terms),
+            checker.occurrences(source, text, terms),
+            strict=True,
+        )
+        wanted = []
+        for term, mentions, held in (row for row in rows if not row[0].optional):
+            patterns = self._patterns(term, checker.matcher)
+            if checker.matcher.inflects(term):
+                patterns += [Pattern(text[start:end]) for start, end in held]
+            counts = checker.match == "inflected" and not segment.from_draft
+            wanted.append(Requirement(patterns, max(1, len(mentions)) if counts else 1))
+        return wanted
+
+    def _patterns(self, term: Term, matcher: Matcher) -> list[Pattern]:
+        if self.strict:  # a space follows a closing sign, or `100%` and `s` would make `%s`
+            texts = (text + " " * text.endswith(PLACEHOLDER_SIGNS) for text in term.targets)
+            return [Pattern(text, matcher.needs_boundaries) for text in texts]
+        forms = [form for target in term.targets for form in matcher.spellings(term, target)]
+        capitals = (
+            capitalised(f) if matcher.inflects(term) else matcher.capitalised(f) for f in forms
+        )
+        patterns = [Pattern(form, matcher.needs_boundaries) for form in forms]
+        return patterns + [
+            Pattern(text, matcher.needs_boundaries, opens_text=True)
+            for text in capitals
+            if text and text not in forms
+        ]
 
 
-def _patterns(wordings: Sequence[str], matcher: Matcher, or_capitalised: bool) -> list[Pattern]:
-    patterns = [Pattern(wording, matcher.needs_boundaries) for wording in wordings]
-    capitals = map(matcher.capitalised, wordings if or_capitalised else ())
-    return patterns + [Pattern(c, matcher.needs_boundaries, opens_text=True) for c in capitals if c]
+def may_search(segment: Segment, checker: Checker) -> bool:
+    """Tell whether a search may mend a segment.
+
+    In somebody else's draft it may only add what has no place yet: a placeholder, or a term that
+    the source does not mention. A search that is made to remove a word damages the sentence.
+    """
+    mentions = dict(
+        zip(segment.terms, checker.mentions(segment.source, segment.terms), strict=True)
+    )
+    is_placed = (own.term and (own.span or mentions[own.term]) for own in segment.violations)
+    return not (segment.from_draft and any(is_placed))
+
+
+def _forbidden(term: Term, matcher: Matcher) -> list[Pattern]:
+    """List more than the checker would object to, since avoiding a word too many costs little."""
+    term = replace(term, exact=False)
+    forms = [form for wording in term.forbidden for form in matcher.spellings(term, wording)]
+    if not matcher.inflects(term):
+        forms += filter(None, map(matcher.capitalised, list(forms)))
+        return [Pattern(form, matcher.needs_boundaries) for form in forms]
+    in_compounds = morphology(matcher.language).makes_compounds
+    cased = dict.fromkeys([*forms, *map(capitalised, forms), *map(str.lower, forms * in_compounds)])
+    return [Pattern(form, not (in_compounds and len(form) > 3)) for form in cased]
 
 
 def _carry_terms(segment: Segment, checker: Checker) -> tuple[Segment, list[tuple[str, str]]]:

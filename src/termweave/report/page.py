@@ -10,9 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from termweave.files import StrPath, atomic_text
 from termweave.metrics.columns import COLUMNS
+from termweave.metrics.house_table import HOUSE_COLUMNS
 from termweave.metrics.scoring import Scores
 from termweave.report.charts import curve_chart, speed_chart
-from termweave.report.results import read_splits, read_table
+from termweave.report.results import read_house_scores, read_splits, read_table
 from termweave.report.sentences import sentence_data
 
 
@@ -28,6 +29,8 @@ def write_report(
         name=Path(results).name,
         main=main,
         others=others,
+        house=read_house_scores(results, main[0].split),
+        house_examples=[(scored, scored.house_examples()) for scored in main],
         curves=[(name, rows[-1], curve_chart(rows)) for name, rows in tables.items() if rows],
         filters=read_table(filters) if filters else None,
         sentences=[sentence_data(scored) for scored in main],
@@ -61,6 +64,7 @@ def _environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.globals |= {
         "columns": COLUMNS,
+        "house_columns": HOUSE_COLUMNS,
         "best": _best_value,
         "filled": _filled_columns,
         "speed_chart": speed_chart,

@@ -2,15 +2,16 @@
 
 import argparse
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from termweave.errors import TermweaveError
 from termweave.files import StrPath
 from termweave.metrics.columns import COLUMNS
-from termweave.metrics.scoring import Scores
-from termweave.report.results import ScoredSplit, read_splits
+from termweave.metrics.house_table import HOUSE_COLUMNS
+from termweave.report.results import ScoredSplit, read_house_scores, read_splits
 
-SHOWN = ("bleu", "chrf", "ter", "cs", "fs", "ribes", "rho", "sec_per_sentence")
+SHOWN = ("bleu", "chrf", "ter", "cs", "fs", "fs_ci", "ribes", "rho", "sec_per_sentence")
+HOUSE_SHOWN = ("glossary_bleu", "house_bleu", "bleu_lost", "usual_stays")
 EXAMPLES = 4
 
 
@@ -20,8 +21,11 @@ def summarise(results: StrPath) -> str:
 
 
 def _section(scored: ScoredSplit) -> Iterator[str]:
-    yield from ("", f"{scored.direction}, {scored.split} set", "", *_table(scored.rows), "")
+    rows = [{name: COLUMNS[name].show(value) for name, value in row.items()} for row in scored.rows]
+    table = _table(rows, {name: COLUMNS[name].label for name in SHOWN})
+    yield from ("", f"{scored.direction}, {scored.split} set", "", *table, "")
     system = scored.featured_system
+    yield from _house_table(scored)
     yield f"The first translations of {system} that have terms"
     records = zip(scored.sources(), scored.details(system), strict=True)
     for source, detail in [record for record in records if record[1].terms][:EXAMPLES]:
@@ -31,11 +35,17 @@ def _section(scored: ScoredSplit) -> Iterator[str]:
         yield f"  output  {detail.translation}"
 
 
-def _table(rows: Sequence[Scores]) -> list[str]:
+def _house_table(scored: ScoredSplit) -> list[str]:
+    rows = read_house_scores(scored.folder.parent, scored.split)
+    rows = [row for row in rows if row["direction"] == scored.direction]
+    labels = {name: HOUSE_COLUMNS[name].label for name in HOUSE_SHOWN}
+    return ["With one term in a house wording", "", *_table(rows, labels), ""] if rows else []
+
+
+def _table(rows: Sequence[Mapping[str, str]], labels: Mapping[str, str]) -> list[str]:
     columns = [_padded(["system", *(row["system"] for row in rows)], "<")]
-    for name in SHOWN:
-        cells = (COLUMNS[name].show(row[name]) or "-" for row in rows)
-        columns.append(_padded([COLUMNS[name].label, *cells], ">"))
+    for name, label in labels.items():
+        columns.append(_padded([label, *(row[name] or "-" for row in rows)], ">"))
     return ["  " + "  ".join(cells) for cells in zip(*columns, strict=True)]
 
 

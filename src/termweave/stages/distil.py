@@ -61,7 +61,7 @@ class Distiller:
         terms, reduced = zip(*map(self._draw_terms, indices), strict=True)
         targets, drafts = (translate(sources, own, return_errors=True) for own in (terms, reduced))
         segments = list(map(Segment, sources, terms, map(_text, drafts)))
-        starts = self._starts.make(segments, self._translator.pipeline().checker.matcher, True)
+        starts = self._starts.make(segments, self._translator.pipeline().checker, True)
         for index, segment, target, start in zip(indices, segments, targets, starts, strict=True):
             is_whole = _text(target) and all(term.span for term in target.terms)
             source, slots = codec.encode_source(segment.source)

@@ -51,14 +51,14 @@ def translate_split(
     except InputError as error:
         raise InputError(error.cause, source, error.line) from error
     seconds = time.perf_counter() - started
-    matcher = translator.pipeline().checker.matcher
-    rows = [_details(translation, matcher, system) for translation in translations]
+    checker = translator.pipeline().checker
+    rows = [_details(translation, checker.matcher, system) for translation in translations]
     if translator.repair == "mslevt":
         # The ordering is scored on every sentence, also on those that needed no repair.
         drafts = [
             Segment(s, t.required, t.draft) for s, t in zip(sources, translations, strict=True)
         ]
-        starts = translator.mslevt().starts.make(drafts, matcher, edits_draft=False)
+        starts = translator.mslevt().starts.make(drafts, checker, edits_draft=False)
         for row, start in zip(rows, starts, strict=True):
             row["order"] = start.order
     write_lines(details, (json.dumps(row, ensure_ascii=False) for row in rows))
@@ -66,12 +66,16 @@ def translate_split(
     write_lines(output, (row["translation"] for row in rows))
 
 
+def pasted(translation: Translation, system: str) -> str:
+    """Return the text, to which `leca+paste` appends the terms that it misses."""
+    missing = [term for term, span in translation.terms if span is None and system == "leca+paste"]
+    return " ".join([translation.text, *missing])
+
+
 def _details(translation: Translation, matcher: Matcher, system: str) -> dict[str, Any]:
-    text, stage, spans = translation.text, str(translation.stage), translation.terms
-    terms = [term for term, _ in spans]
-    if system == "leca+paste" and (missing := [term for term, span in spans if span is None]):
-        text, stage = " ".join([text, *missing]), "paste"
-        spans = tuple(TermSpan(term, matcher.find(term, text)) for term in terms)
+    text, stage, spans = pasted(translation, system), str(translation.stage), translation.terms
+    if text != translation.text:
+        stage, spans = "paste", tuple(TermSpan(term, matcher.find(term, text)) for term, _ in spans)
     return {
         "translation": text,
         "draft": translation.draft,

@@ -22,13 +22,14 @@ class Term:
     """A requirement that any one of `targets` satisfies. The first target is preferred.
 
     `source` is the word or phrase that the term translates. A term without one is called bare.
-    `forbidden` lists wordings that must not appear. The targets of an `optional` term need not
-    appear, so it only forbids.
+    `forbidden` lists wordings that must not appear. A term with a source side may be inflected,
+    unless it is `exact`. The targets of an `optional` term need not appear, so it only forbids.
     """
 
     targets: tuple[str, ...]
     source: str | None
     forbidden: tuple[str, ...]
+    exact: bool
     optional: bool
 
     def __init__(
@@ -36,6 +37,7 @@ class Term:
         targets: str | Iterable[str],
         source: str | None = None,
         forbidden: str | Iterable[str] = (),
+        exact: bool = False,
         optional: bool = False,
     ) -> None:
         if not isinstance(source, str | None):
@@ -47,8 +49,13 @@ class Term:
             targets=targets,
             source=(source or "").strip() or None,
             forbidden=forbidden,
+            exact=exact,
             optional=optional or not targets,
         )
+
+    @property
+    def may_inflect(self) -> bool:
+        return self.source is not None and not self.exact
 
     @property
     def text(self) -> str:
@@ -89,9 +96,8 @@ def _listed_terms(item: Any) -> Iterable[Term]:
     if not isinstance(item, Mapping):
         return [item if isinstance(item, Term) else Term(item)]
     if "term" in item and "span" in item:  # as `translate` writes them
-        return [
-            Term(item.get("targets", item["term"]), item.get("source"), item.get("forbidden", ()))
-        ]
+        details = item.get("source"), item.get("forbidden", ()), item.get("exact") is True
+        return [Term(item.get("targets", item["term"]), *details)]
     return parse_terms(item)
 
 

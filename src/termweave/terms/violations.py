@@ -2,19 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from termweave.config.networks import Match
 from termweave.terms.lookup import find_mentions
 from termweave.terms.matching import Matcher, Span
+from termweave.terms.mentions import Usage, count_relatives, has_competing_word, usage_of
 from termweave.terms.term import Term
-from termweave.text.placeholders import find_placeholders, placeholder_faults
+from termweave.text.languages import uses_spaces
+from termweave.text.placeholders import find_placeholders, placeholder_faults, without_placeholders
 
 
 class Violation(NamedTuple):
-    kind: Literal["missing", "forbidden", "placeholder"]
+    kind: Literal["missing", "competing", "forbidden", "placeholder"]
     message: str
     term: Term | None = None
     span: Span | None = None  # of the offending text in the translation
@@ -24,7 +26,7 @@ class Violation(NamedTuple):
 class Checker:
     source_lang: str
     target_lang: str
-    match: Match = "word"
+    match: Match = "inflected"
     checks_placeholders: bool = True
     checks_terms: bool = True  # without it, terms only excuse the placeholders that they bring
 
@@ -34,7 +36,7 @@ class Checker:
 
     def violations(self, source: str, translation: str, terms: Sequence[Term]) -> list[Violation]:
         """List the missing terms, the forbidden wordings and the broken placeholders."""
-        found = self.occurrences(translation, terms)
+        found = self.occurrences(source, translation, terms)
         violations: list[Violation] = []
         if self.checks_terms:
             violations += self._term_violations(source, translation, terms, found)
@@ -43,36 +45,76 @@ class Checker:
             violations += [Violation("placeholder", f) for f in placeholder_faults(source, text)]
         return violations
 
-    def occurrences(self, translation: str, terms: Sequence[Term]) -> list[dict[Span, str]]:
-        """For each term, map the spans that satisfy it to the target that stands there.
+    def mentions(self, source: str, terms: Sequence[Term]) -> list[list[Span]]:
+        """For each term, list the places where the source has its source side."""
+        return find_mentions(terms, source, self.source_lang, self.target_lang)
+
+    def occurrences(self, source: str, text: str, terms: Sequence[Term]) -> list[dict[Span, str]]:
+        """For each term, map the spans of `text` that satisfy it to the target that each holds.
 
         A target inside a longer, forbidden wording does not count: サーバ is not in サーバー.
         """
         found = []
-        for term in terms:
-            spans = self._spans(term.targets, translation)
-            banned = self._spans(term.forbidden, translation).keys() - spans.keys()
+        for term, mentions in zip(terms, self.mentions(source, terms), strict=True):
+            usage = usage_of(source, mentions, self.source_lang) if mentions else Usage()
+            spans = self._spans(term, term.targets, text, usage)
+            banned = self._forbidden_spans(term, text).keys() - spans.keys()
             found.append({span: t for span, t in spans.items() if not _lies_in(span, banned)})
         return found
 
     def _term_violations(
-        self, source: str, translation: str, terms: Sequence[Term], found: list[dict[Span, str]]
+        self, source: str, text: str, terms: Sequence[Term], found: list[dict[Span, str]]
     ) -> Iterator[Violation]:
         allowed = [span for spans in found for span in spans]
-        mentions = find_mentions(terms, source, self.source_lang)
-        for term, spans, own in zip(terms, found, mentions, strict=True):
-            side = " ".join(source[slice(*own[0])].split()) if own else term.source
-            reason = f" (for {side})" if side else ""
+        for term, spans, mentions in zip(terms, found, self.mentions(source, terms), strict=True):
+            side = " ".join(source[slice(*mentions[0])].split()) if mentions else term.source
+            wanted, reason = " or ".join(term.targets), f" (for {side})" if side else ""
+            banned = [s for s in self._forbidden_spans(term, text) if not _lies_in(s, allowed)]
             if not (spans or term.optional):
-                yield Violation(
-                    "missing", f"missing term {' or '.join(term.targets)}{reason}", term
-                )
-            for span, wording in self._spans(term.forbidden, translation).items():
-                if not _lies_in(span, allowed):
-                    yield Violation("forbidden", f"forbidden term {wording}{reason}", term, span)
+                yield Violation("missing", f"missing term {wanted}{reason}", term)
+            elif (
+                len(spans) < len(mentions)
+                and not banned
+                and self._competes(term, source, text, len(mentions))
+            ):
+                times = f"only {len(spans)} of {len(mentions)} times"
+                yield Violation("competing", f"term {wanted} used {times}{reason}", term)
+            for span in banned:
+                written = " ".join(text[slice(*span)].split())
+                yield Violation("forbidden", f"forbidden term {written}{reason}", term, span)
 
-    def _spans(self, wordings: Iterable[str], text: str) -> dict[Span, str]:
-        return {span: wording for wording in wordings for span in self.matcher.spans(wording, text)}
+    def _competes(self, term: Term, source: str, text: str, mentions: int) -> bool:
+        if term.optional or self.match != "inflected":
+            return False
+        if uses_spaces(self.target_lang) and count_relatives(term.text, text) >= mentions:
+            return False
+        source, text = without_placeholders(source), without_placeholders(text)
+        return has_competing_word(source, text, self.source_lang, self.target_lang)
+
+    def _forbidden_spans(self, term: Term, text: str) -> dict[Span, str]:
+        """Forbidden wordings inflect even where the targets are exact."""
+        if not term.forbidden:
+            return {}
+        return self._spans(
+            replace(term, exact=False),
+            term.forbidden,
+            without_placeholders(text),
+            Usage(has_capital=True),
+        )
+
+    def _spans(
+        self, term: Term, wordings: Sequence[str], text: str, usage: Usage
+    ) -> dict[Span, str]:
+        matcher = self.matcher
+        if not matcher.inflects(term):
+            return {span: own for own in wordings for span in matcher.spans(own, text)}
+        found: dict[Span, str] = {}
+        for own in wordings:
+            searched = text if find_placeholders(own) else without_placeholders(text)
+            for span in matcher.inflected_spans(own, searched, usage):
+                if not any(span[0] < end and start < span[1] for start, end in found):
+                    found[span] = own
+        return found
 
 
 def _lies_in(span: Span, others: Iterable[Span]) -> bool:

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 import regex
 
-from termweave.text.languages import base_language
+from termweave.text.languages import ENGLISH_FUNCTION_WORDS, base_language
 
 # Not the brackets of "items[0]", "printf()" or "O(n)", which are part of the term.
 _GLOSS = re.compile(
@@ -32,6 +33,22 @@ _FUNCTION_WORDS = {
     "es": "el la los las un una y o pero no a de del en con por para que se es son",
     "fr": "le la les un une des du et ou mais ne pas à de en dans sur avec par pour que qui "
     "je tu il elle on nous vous est sont",
+}
+_LONG_FUNCTION_WORDS = {
+    language: frozenset(words.split())
+    for language, words in {
+        "de": "sie der die das ein eine einen einem einer eines diese dieser dieses diesen diesem "
+        "ihr ihre ihren ihrem ihrer ihres nicht kein keine keinen oder aber wenn dass dann auch "
+        "noch sich sind wird werden wurde wurden kann können muss müssen soll sollen haben sein "
+        "nach über unter durch beim alle bitte bereits damit hier mehr",
+        "es": "para como este esta estos estas está están todos todas pero cuando desde entre "
+        "sobre puede pueden debe sido será cada favor",
+        "fr": "dans pour avec cette votre vous nous sont être peut doit tous toutes veuillez",
+        "it": "dell della delle dello degli nella alla questo questa sono essere",
+        "pt": "para pelo pela este esta como todos",
+        "ru": "если чтобы этот этого этой этом быть будет будут были было может можете нужно также "
+        "после только всех пожалуйста",
+    }.items()
 }
 _IRREGULAR_PLURALS = {
     "child": "children",
@@ -62,6 +79,15 @@ _PLURAL_ENDINGS = {
     "man": ["men", "mans"],
 }
 _ENDINGS_LONGEST_FIRST = tuple(sorted(_PLURAL_ENDINGS, key=len, reverse=True))
+_VERB_STEM = re.compile(r"(.*[aeiouy].*?)(?:(?<!e)ed|ing)")
+# Nouns in their own right, which no entry for a verb is meant for.
+_NOT_PARTICIPLES = frozenset({"setting", "meeting", "heading", "warning", "listing", "string"})
+_BEFORE_VERB = re.compile(
+    r"(?:\b(?:please|cannot|(?:do|could|will) not|(?:you|we) (?:can|must|may|should|will))|n't) $"
+)
+_BEFORE_INFINITIVE = re.compile(r"(?:^|[.:!?] |\b(?:to|and|or|then|can|will|must) )$")
+_DETERMINER = re.compile(r" (?:the|an?|your|their|its|this|these|it|them)\b(?! (?:is|was)\b)")
+_ARTICLE = re.compile(r"\b(?:an?|the|your|their|its|no) $")
 _NOT_PLURALS = frozenset({"news", "its", "his", "has", "was", "does", "this", "thus", "https"})
 
 
@@ -98,6 +124,14 @@ def function_words(language: str) -> frozenset[str]:
     return frozenset(_FUNCTION_WORDS.get(base_language(language), "").split())
 
 
+def is_function_word(word: str, language: str) -> bool:
+    """Tell whether a word is an article, a preposition or the like, by a list or by its length."""
+    base = base_language(language)
+    if base == "en":
+        return word.lower() in ENGLISH_FUNCTION_WORDS
+    return (len(word) < 4 and word.islower()) or word.lower() in _LONG_FUNCTION_WORDS.get(base, ())
+
+
 def english_plurals(form: str) -> list[str]:
     """The plurals of a lower-case phrase: "user account" and "point of sale" alike."""
     head, of, tail = form.partition(" of ")
@@ -117,3 +151,30 @@ def _plurals_of_last_word(phrase: str) -> list[str]:
         ending = next(filter(word.endswith, _ENDINGS_LONGEST_FIRST))
         return [phrase.removesuffix(ending) + plural for plural in _PLURAL_ENDINGS[ending]]
     return [f"{phrase}s"]
+
+
+def english_verb_lemmas(word: str, lemma_of: Callable[[str], str]) -> list[str]:
+    """List the verbs of which a word in lower case could be the past or the participle."""
+    if not (stem := _VERB_STEM.fullmatch(word)):
+        return [] if word.endswith("s") else [lemma_of(word)]  # an irregular verb: sent, chosen
+    if (lemma := lemma_of(word)) != word:
+        return [lemma]
+    regular = [
+        f"{stem[1]}e",
+        stem[1],
+        re.sub(r"(.)\1$", r"\1", stem[1]),
+        re.sub("i$", "y", stem[1]),
+    ]
+    return [] if word in _NOT_PARTICIPLES else regular
+
+
+def is_used_as_verb(text: str, start: int, end: int) -> bool:
+    """Tell whether the words round an English phrase leave no doubt that it is a verb."""
+    before = text[max(0, start - 30) : start].lower()
+    takes_object = _BEFORE_INFINITIVE.search(before) and _DETERMINER.match(text, end)
+    return bool(takes_object or _BEFORE_VERB.search(before))
+
+
+def is_used_as_noun(text: str, start: int, end: int) -> bool:
+    """Tell the same of a noun. After an article, a capital marks a label: the Save button."""
+    return text[start].islower() and bool(_ARTICLE.search(text[max(0, start - 30) : start].lower()))

@@ -77,6 +77,15 @@ def find_placeholders(text: str) -> list[Placeholder]:
     ]
 
 
+def without_placeholders(text: str) -> str:
+    """Blank out the placeholders, so that the `file` in `{file}` is no word. Nothing moves."""
+    pieces, done = [], 0
+    for placeholder in find_placeholders(text):
+        pieces += [text[done : placeholder.start], "\ufffc" * len(placeholder.text)]
+        done = placeholder.end
+    return "".join(pieces) + text[done:]
+
+
 def tag_pairs(placeholders: list[Placeholder]) -> list[tuple[int, int]]:
     """Indices of the opening and closing tags that pair up and are properly nested."""
     pairs: list[tuple[int, int]] = []

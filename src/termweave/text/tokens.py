@@ -9,6 +9,8 @@ SLOT_NAMES = (
 
 # GAP is MSLevT's placeholder for a token yet to be chosen. UNK is never produced.
 PAD, UNK, BOS, EOS, SEP, GAP = range(6)
+# These two stand in no source otherwise, so there they mark a term that replaces its source side.
+TERM_START, TERM_END = BOS, UNK
 FIRST_SLOT = GAP + 1
 FIRST_BYTE = FIRST_SLOT + len(SLOT_NAMES)
 FIRST_PIECE = FIRST_BYTE + 256
