@@ -16,6 +16,7 @@ from termweave.config.networks import (
     TransformerConfig,
 )
 from termweave.config.text import FastTextSettings, SubwordSettings, TextSettings
+from termweave.data.alignment import align_corpus
 from termweave.data.encoded import encode_corpus
 from termweave.data.segment import segment_file, train_subwords, train_vectors
 from termweave.files import write_lines
@@ -82,6 +83,12 @@ class ToyData:
     def encoded(self, split):
         return self.folder / f"en-ja.{split}"
 
+    def words(self, split):
+        return tuple(self.folder / f"{split}.{language}.words" for language in ("en", "ja"))
+
+    def aligned(self, split):
+        return self.folder / f"aligned.{split}"
+
     def vectors(self, language):
         return self.folder / f"vectors.{language}"
 
@@ -112,24 +119,37 @@ def toy_data(tmp_path_factory):
     for split in ("train", "dev"):
         sides = words[split, "en"], words[split, "ja"]
         encode_corpus(*sides, data.subwords, data.encoded(split), "en", "ja")
+    splits = "train", "dev"
+    align_corpus(list(map(data.words, splits)), list(map(data.aligned, splits)))
     for language in ("en", "ja"):
         settings = FastTextSettings(dimension=16, epochs=3, buckets=500)
         train_vectors(words["train", language], data.vectors(language), settings)
     return data
 
 
-@pytest.fixture(scope="session")
-def leca_files(toy_data):
-
+def trained_leca(data, name, updates, alignments=()):
     from termweave.stages.leca import train_leca
 
-    training = TrainingSettings(updates=200, batch_tokens=600, warmup=20, learning_rate=0.01)
-    leca = toy_data.folder / "leca.safetensors"
-    corpora = toy_data.encoded("train"), toy_data.encoded("dev")
+    training = TrainingSettings(updates=updates, batch_tokens=600, warmup=20, learning_rate=0.01)
+    leca, corpora = (
+        data.folder / f"{name}.safetensors",
+        (data.encoded("train"), data.encoded("dev")),
+    )
     settings = LecaSettings(shape=SHAPE, training=training)
-    train_leca(*corpora, toy_data.subwords, settings, 0, leca, toy_data.folder / "leca")
+    train_leca(*corpora, data.subwords, settings, 0, leca, data.folder / name, alignments)
     manifest = LecaManifest(source_lang="en", target_lang="ja")
-    return ModelFiles(manifest, [leca], {SUBWORDS: toy_data.subwords})
+    return ModelFiles(manifest, [leca], {SUBWORDS: data.subwords})
+
+
+@pytest.fixture(scope="session")
+def leca_files(toy_data):
+    return trained_leca(toy_data, "leca", 200)
+
+
+@pytest.fixture(scope="session")
+def aligned_files(toy_data):
+    """LeCA that was also taught terms in the place of their source sides."""
+    return trained_leca(toy_data, "aligned", 400, list(map(toy_data.aligned, ("train", "dev"))))
 
 
 @pytest.fixture(scope="session")

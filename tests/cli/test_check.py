@@ -103,6 +103,60 @@ def test_a_new_glossary_outranks_the_one_that_a_file_was_translated_with(folder)
     assert main(["check", "out.jsonl", "--glossary", "g.csv"]) == 1
 
 
+def test_many_files_as_json_and_one_that_cannot_be_read(folder, capsys):
+    (folder / "a.tsv").write_text("A file\tこの書類とファイル\n")
+    (folder / "b.po").write_text(CATALOGUE)
+    assert main(["check", "a.tsv", "absent.po", "b.po", "--glossary=g.csv", "--format=json"]) == 2
+    first, *others = json.loads(capsys.readouterr().out)
+    assert first == {
+        "file": "a.tsv",
+        "line": 1,
+        "kind": "forbidden",
+        "message": "forbidden term 書類 (for file)",
+        "source": "A file",
+        "translation": "この書類とファイル",
+        "span": [2, 4],
+    }
+    assert [(fault["file"], fault["line"]) for fault in others] == [("b.po", 8)] * 3
+
+
+def test_an_untranslated_entry_is_a_fault_only_on_request(folder, capsys):
+    (folder / "ja.po").write_text(CATALOGUE.replace("複数の書類", "%d個のファイル"))
+    assert main(["check", "ja.po"]) == 0
+    assert main(["check", "ja.po", "--fail-on-untranslated"]) == 1
+    assert capsys.readouterr().out == 'ja.po:11: not translated: "An untranslated file"\n'
+
+
+NOTED = {
+    "ja.po": '# {}\nmsgid "A file"\nmsgstr "書類"\n',
+    "ja.jsonl": '{{"source": "A file", "translation": "書類", "note": "{}"}}',
+    "ja.xlf": '<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">'
+    '<file source-language="en"><body><trans-unit id="1"><source>A file</source>'
+    "<target>書類</target><note>{}</note></trans-unit></body></file></xliff>",
+    "ja.xliff": '<xliff version="2.0" xmlns="urn:oasis:names:tc:xliff:document:2.0" srcLang="en">'
+    '<file id="f"><unit id="1"><notes><note>{}</note></notes><segment><source>A file</source>'
+    "<target>書類</target></segment></unit></file></xliff>",
+    "ja.tmx": '<tmx><tu><note>{}</note><tuv xml:lang="en"><seg>A file</seg></tuv>'
+    '<tuv xml:lang="ja"><seg>書類</seg></tuv></tu></tmx>',
+}
+
+
+@pytest.mark.parametrize("name", NOTED)
+@pytest.mark.parametrize(
+    ("note", "status"),
+    [("termweave: accept user, File", 0), ("termweave: accept user", 1), ("accept file", 1)],
+)
+def test_a_note_on_an_entry_accepts_an_exception_for_the_terms_it_names(folder, name, note, status):
+    (folder / name).write_text(NOTED[name].format(note))
+    assert main(["check", name, "--glossary", "g.csv", "--target-lang", "ja"]) == status
+
+
+def test_an_exception_excuses_no_broken_placeholder(folder, capsys):
+    (folder / "ja.po").write_text('# termweave: accept file\nmsgid "%d files"\nmsgstr "書類"\n')
+    assert main(["check", "ja.po", "--glossary", "g.csv"]) == 1
+    assert capsys.readouterr().out == 'ja.po:2: missing placeholder %d: "書類"\n'
+
+
 @pytest.mark.parametrize(
     ("arguments", "text"), [(["--version"], f"termweave {__version__}"), (["run", "-h"], "--dag")]
 )

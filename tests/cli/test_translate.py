@@ -93,6 +93,16 @@ def test_a_catalogue_is_translated_then_post_edited_until_check_passes(run, tmp_
     assert run("check b.po --glossary g.csv") == 0
 
 
+def test_a_draft_without_a_sound_edit_is_kept_named_and_marked(run, tmp_path, caplog):
+    entries = 'msgid "The file %s"\nmsgstr "%s。"\n\n'
+    entries += '# termweave: accept file\nmsgid "A file"\nmsgstr "書類"\n'
+    assert run("post-edit in.po --glossary g.csv -o out.po", in_po=entries) == 1
+    unsound, accepted = polib.pofile(str(tmp_path / "out.po"))
+    assert (unsound.msgstr, unsound.fuzzy) == ("%s。", True)
+    assert (accepted.msgstr, accepted.fuzzy) == ("書類", False)
+    assert "in.po:1: no sound edit was found" in caplog.text
+
+
 def test_inline_tags_survive(run, tmp_path):
     xliff = (
         '<xliff version="2.0" srcLang="en"><file><unit><segment><source>Save <pc id="1">the '

@@ -36,6 +36,14 @@ def test_every_system_is_scored_and_every_repair_holds_its_terms(finished):
     assert "leca+search_ensemble" in (finished.results / "report.html").read_text()
 
 
+def test_every_system_is_scored_on_house_wordings_too(finished):
+    rows = finished.table("house.tsv")
+    assert [row["system"] for row in rows] == SYSTEMS
+    assert {int(row["sentences"]) for row in rows} == {len(finished.lines("en-ja/dev.house.jsonl"))}
+    assert all(0 <= float(row["usual_stays"]) <= 1 for row in rows)
+    assert "house wording" in (finished.results / "report.html").read_text().lower()
+
+
 def test_translations_are_full_width_and_in_line_with_the_users_term_list(finished):
     terms = read_term_list(finished.folder / "ASPEC-JE/dev/dev.dic.ja")
     assert read_term_list(finished.results / "en-ja/dev.dic") == terms

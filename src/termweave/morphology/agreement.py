@@ -19,7 +19,8 @@ _DETERMINERS = {
     "en": "a an",
     "es": "el la|los las|un una|unos unas|del de_la|al a_la|este esta"
     "|ese esa|ningún ninguna|algún alguna",
-    "fr": "le la l'|un une|ce cet cette|du de_la de_l'|au à_la à_l'|de d'|mon ma|ton ta|son sa",
+    "fr": "le la l'|un une|ce cet cette|du de_la de_l'|au à_la à_l'|de d'|mon ma|ton ta|son sa"
+    "|tous toutes",
     "it": "il lo la l'|i gli le|un uno una un'|del dello della dell'|dei degli delle"
     "|al allo alla all'|ai agli alle|nel nello nella nell'"
     "|dal dallo dalla dall'|sul sullo sulla sull'",
@@ -36,8 +37,6 @@ _ENDINGS = {
     "nl": "- e",
     "pl": "y a e ą|i a ie ą|ego ej|ym ą ej",
     "pt": "o a|os as",
-    "ru": "ый ий ой ая ое ую|ий яя ее юю|ого ому ым им ом ой|ий ая ее ую"
-    "|его ему ем ей|- а о|от а о у",
 }
 _WORD = regex.compile(r"\w+(?:['’]| ?)")
 _CLAUSE_BEFORE = regex.compile(r"(?r)[\w '’]*\Z")

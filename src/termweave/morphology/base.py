@@ -32,6 +32,16 @@ _INFINITIVES = {
     "pl": r"[ćc]$",
     "pt": r"[aeiô]r$",
 }
+# Forms of a verb that the dictionary may have as words of their own: participles, and the other
+# aspect in Czech and Polish.
+_LISTED_APART = {
+    "cs": "at>aný it>ený it>ěný at>ávat it>ovat slat>sílat",
+    "es": "ar>ado er>ido ir>ido",
+    "fr": "er>é ir>i re>u",
+    "it": "are>ato ere>uto ire>ito are>a",
+    "pl": "ać>any ić>iony yć>ony ać>awać ać>ywać ić>iać yć>ać słać>syłać",
+    "pt": "ar>ado er>ido ir>ido ir>ído",
+}
 _PLURALS = {
     "en": "s$",
     "es": "s$",
@@ -156,6 +166,13 @@ class Morphology:
         yield from forms
         if self.word_class(lemma) == "verb":  # the dictionary lists many a participle by itself
             yield from (own for form in forms for own in lexicon.paradigm(form) if form in own)
+        if self.word_class(lemma) in ("verb", "either"):
+            for form in filter(self.knows, self._forms_listed_apart(lemma)):
+                yield from (form, *lexicon.paradigm(form))
+
+    def _forms_listed_apart(self, verb: str) -> list[str]:
+        changes = (own.split(">") for own in _LISTED_APART.get(self.language, "").split())
+        return [verb.removesuffix(old) + new for old, new in changes if verb.endswith(old)]
 
     def _analogous_forms(self, lemma: str, known: list[str]) -> Iterator[str]:
         """Inflect a word as the dictionary inflects those that rhyme with it."""

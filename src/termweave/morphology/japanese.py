@@ -31,6 +31,10 @@ class Token(NamedTuple):
     conjugation: str
     lemma: str
 
+    @property
+    def is_particle(self) -> bool:
+        return self.part_of_speech.startswith("助詞")
+
 
 class Japanese(Morphology):
     def __init__(self, language: str) -> None:

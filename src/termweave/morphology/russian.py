@@ -34,11 +34,15 @@ class Russian(Morphology):
         form = self.parse(word).inflect({"plur"})
         return _cased(form.word, word) if form else word
 
-    def parse(self, word: str) -> Any:
-        """Return the likeliest analysis of a word as a glossary would give it."""
+    def parse(self, word: str, animacy: str | None = None) -> Any:
+        """Return the likeliest analysis of a word as a glossary would give it.
+
+        Where a noun may be animate or not, as an unknown one may, `animacy` decides.
+        """
         parses = self.analyser.parse(word)
         plain = [p for p in parses if p.tag.POS == "INFN" or p.tag.case == "nomn"]
-        return min(plain, key=lambda parse: parse.tag.POS == "PRTF", default=parses[0])
+        plain.sort(key=lambda own: bool(animacy and own.tag.animacy not in (None, animacy)))
+        return min(plain, key=lambda own: own.tag.POS == "PRTF", default=parses[0])
 
     def _lemma(self, word: str) -> str:
         parse = self.analyser.parse(word)[0]
@@ -48,12 +52,12 @@ class Russian(Morphology):
         if word.isascii():
             return
         is_verb = self.word_class(word) == "verb"
-        for lemma in self._with_partners(word.lower()) if is_verb else [word]:
+        for lemma in self.with_partners(word.lower()) if is_verb else [word]:
             for form in self.parse(lemma).lexeme:
                 if "Abbr" not in form.tag and "Cmp2" not in form.tag:
                     yield from (_cased(f, word) for f in (form.word, form.word.replace("ё", "е")))
 
-    def _with_partners(self, verb: str) -> list[str]:
+    def with_partners(self, verb: str) -> list[str]:
         """List a verb in both aspects, and their passives in -ся."""
         swaps = [*_ASPECTS, *([second, first] for first, second in _ASPECTS)]
         others = [verb.removesuffix(old) + new for old, new in swaps if verb.endswith(old)]

@@ -19,7 +19,11 @@ SUSPECT_WORDS, SUSPECT_PHRASES = 4, 2
 LONGEST_PHRASE = 4  # words, function words included
 # A hyphen parts two words, unless one is as short as in E-Mail and Add-on.
 _WORD = regex.compile(r"(?:\b\p{L}-)?[\p{L}\p{M}\p{N}]+(?:-\p{Ll}{2}\b)?")
+_IDENTIFIER = regex.compile(r"(?a)\b\w+(?:[._]\w{2,})+")  # such as a file's name
 _PHRASE = regex.compile(r"[\p{L}\p{M}\p{N} '’・-]+")
+_NEGATION = regex.compile(r"(?ri)\b(?:nicht|niet|non|no|não|nie|не)[ -]\Z")
+_NEGATIVE_PREFIX = regex.compile(r"(?i)i[nml]|un|non|dis")
+_ENGLISH_NEGATION = regex.compile(r"(?i)\b(?:not?|non|cannot|never|unable|fail\w*)\b|n['’]t")
 _WORD_BEFORE, _WORD_AFTER = regex.compile(r"(?r)\p{L}+[ -]\Z"), regex.compile(r"[ -]\p{L}+")
 
 
@@ -44,11 +48,13 @@ def stretches(
     suspects = [index for index in np.argsort(losses)[::-1][:SUSPECT_WORDS] if is_content[index]]
     found = [part for index in suspects for part in _parts(text, words[index], loss, language)]
     for index in suspects[:SUSPECT_PHRASES]:  # a phrase's first words take most of its loss
-        for first, last in product(range(max(0, index - 1), index + 1), range(index, len(words))):
+        before = next((i for i in (index - 1, index - 2) if i >= 0 and is_content[i]), index)
+        for first, last in product({before, index}, range(index, len(words))):
             span = words[first][0], words[last][1]
             is_phrase = is_content[first] and is_content[last] and _PHRASE.fullmatch(text, *span)
             if 0 < last - first < LONGEST_PHRASE and is_phrase:
                 found.append(Stretch(span, losses[index]))
+    held = held + [match.span() for match in _IDENTIFIER.finditer(text)]
     is_free = (not any(a < own.span[1] and own.span[0] < b for a, b in held) for own in found)
     return list(dict.fromkeys(own for own, free in zip(found, is_free, strict=True) if free))
 
@@ -94,3 +100,10 @@ def with_neighbours(source: str, span: Span, language: str) -> list[str]:
         for word, part in phrases
         if not is_function_word(word[0].strip(" -"), language)
     ]
+
+
+def with_negation(text: str, span: Span, source: str, mention: Span) -> Span:
+    """Widen a span over a negation that translates a prefix: "invalid" as "nicht gültig"."""
+    negation = _NEGATION.match(text, 0, span[0])
+    is_prefix = _NEGATIVE_PREFIX.match(source, mention[0]) and not _ENGLISH_NEGATION.search(source)
+    return (negation.start(), span[1]) if negation and is_prefix else span

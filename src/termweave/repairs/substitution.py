@@ -16,7 +16,13 @@ from termweave.backends.base import ScoringBackend
 from termweave.decoding.query import Query
 from termweave.records import Segment
 from termweave.repairs.candidates import Candidate, Wording, candidates_for
-from termweave.repairs.competitors import Stretch, on_its_own, stretches, with_neighbours
+from termweave.repairs.competitors import (
+    Stretch,
+    on_its_own,
+    stretches,
+    with_negation,
+    with_neighbours,
+)
 from termweave.terms.inflection import Span
 from termweave.terms.inline import is_plural
 from termweave.terms.proposals import Edit, apply_edits
@@ -139,7 +145,8 @@ class Replacer:
         ]
         evidence = yield from self._evidence(text, found, mention)
         ranked = sorted(zip(evidence, found, strict=True), reverse=True)
-        return [own.span for value, own in ranked if value > max(LEAST_EVIDENCE, ranked[0][0] - 1)]
+        best = (own.span for value, own in ranked if value > max(LEAST_EVIDENCE, ranked[0][0] - 1))
+        return [with_negation(text, span, self._segment.source, mention) for span in best]
 
     def _evidence(self, text: str, found: list[Stretch], mention: Span) -> Scoring[list[float]]:
         source, languages = self._segment.source, self._checker

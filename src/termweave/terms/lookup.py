@@ -11,6 +11,7 @@ import regex
 
 from termweave.morphology import morphology
 from termweave.morphology.base import WordClass
+from termweave.morphology.japanese import Japanese
 from termweave.terms import wording
 from termweave.terms.inflection import inflector
 from termweave.terms.matching import Span, is_joined
@@ -107,6 +108,11 @@ class PhraseIndex:
         words = morphology(self._language)
         if self._is_english:
             return wording.english_verb_lemmas(folded, words.lemma)
+        if isinstance(words, Japanese):  # alone, MeCab would take the stem 消し for a noun
+            stems = (folded[:-1], folded[:-2], folded)
+            verbs = (stem + ending for stem in stems if stem for ending in "うくぐすつぬぶむるい")
+            known = (verb for verb in verbs if before + verb in self._keys)
+            return [verb for verb in known if folded in words.forms(verb)]
         stem = folded[: max(SHORTEST_STEM, len(folded) - LONGEST_ENDING)]
         nearby = islice(self._starting(before + stem), MOST_NEARBY)
         others = dict.fromkeys(_split_words(key[len(before) :])[0] for key in nearby)

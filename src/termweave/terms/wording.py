@@ -34,6 +34,17 @@ _FUNCTION_WORDS = {
     "fr": "le la les un une des du et ou mais ne pas à de en dans sur avec par pour que qui "
     "je tu il elle on nous vous est sont",
 }
+# Where these are listed, any other word of three letters is a content word: mot, uso, код.
+_THREE_LETTERS = {
+    "cs": "pro při pod nad bez ale ani aby jak než jen již být byl ten váš své",
+    "es": "con del las los una uno por que sin son sus han has hay ser fue más muy así esa ese eso",
+    "fr": "les des une aux ces cet est été ont par pas que qui ses son sur vos mes mon nos ils car",
+    "it": "del dei nel nei dal dai sul sui con per che non gli una uno tra fra suo sua tuo tua più",
+    "nl": "het een van met aan bij uit dat dit die als ook nog kan zal wel mag tot",
+    "pl": "dla bez pod nad nie się lub ale czy jak ten był być już aby",
+    "pt": "com das dos nas nos aos uma por que não sem são seu sua foi ser tem mas",
+    "ru": "для без при под над про или как что это эта эти был вам вас ваш все его уже нет чем",
+}
 _LONG_FUNCTION_WORDS = {
     language: frozenset(words.split())
     for language, words in {
@@ -87,6 +98,8 @@ _BEFORE_VERB = re.compile(
 )
 _BEFORE_INFINITIVE = re.compile(r"(?:^|[.:!?] |\b(?:to|and|or|then|can|will|must) )$")
 _DETERMINER = re.compile(r" (?:the|an?|your|their|its|this|these|it|them)\b(?! (?:is|was)\b)")
+_AFTER_PLURAL = re.compile(r" *(?:$|[.,:;!?)]|(?:of|in|from|are|were|have|will|can)\b)")
+_SUBJECT = re.compile(r"\b(?:it|this|that|which|who|when \w+ \w+|if \w+ \w+) $")
 _ARTICLE = re.compile(r"\b(?:an?|the|your|their|its|no) $")
 _NOT_PLURALS = frozenset({"news", "its", "his", "has", "was", "does", "this", "thus", "https"})
 
@@ -129,6 +142,8 @@ def is_function_word(word: str, language: str) -> bool:
     base = base_language(language)
     if base == "en":
         return word.lower() in ENGLISH_FUNCTION_WORDS
+    if len(word) == 3 and base in _THREE_LETTERS and word.islower():
+        return word in _THREE_LETTERS[base].split()
     return (len(word) < 4 and word.islower()) or word.lower() in _LONG_FUNCTION_WORDS.get(base, ())
 
 
@@ -177,4 +192,8 @@ def is_used_as_verb(text: str, start: int, end: int) -> bool:
 
 def is_used_as_noun(text: str, start: int, end: int) -> bool:
     """Tell the same of a noun. After an article, a capital marks a label: the Save button."""
+    if text.endswith("s", start, end) and _AFTER_PLURAL.match(text, end):
+        is_plural = not text.endswith("ss", start, end)
+        if is_plural and not _SUBJECT.search(text[max(0, start - 30) : start].lower()):
+            return True
     return text[start].islower() and bool(_ARTICLE.search(text[max(0, start - 30) : start].lower()))

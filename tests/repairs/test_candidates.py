@@ -1,0 +1,62 @@
+"""The edits that substitution offers a model, before the model has its say."""
+
+import pytest
+
+from termweave.repairs.candidates import Wording, candidates_for
+from termweave.repairs.competitors import with_negation
+
+FIRST_CHOICES = """
+de | Alle [Konten] sind gesperrt. | Zugang | plural | Alle Zugänge sind gesperrt.
+de | Mit den [Konten] verknüpft | Zugang | plural | Mit den Zugängen verknüpft
+de | Der Name der [Datei] fehlt. | Dokument | one | Der Name des Dokuments fehlt.
+de | Ihr Benutzer[konto] ist aktiv. | Zugang | one | Ihr Benutzerzugang ist aktiv.
+de | Die [Bestell]nummer fehlt. | Buchung | one | Die Buchungsnummer fehlt.
+de | [Passwort] festgelegt | Kennwort | one | Kennwort festgelegt
+de | Das Bild wurde nicht [gelöscht]. | entfernen | one | Das Bild wurde nicht entfernt.
+de | [Löschen] Sie das Bild. | entfernen | one | Entfernen Sie das Bild.
+es | Todos los [archivos] | fichero | plural | Todos los ficheros
+fr | Tous les [registres] | journal | plural | Tous les journaux
+fr | La règle a été [supprimée]. | effacer | one | La règle a été effacée.
+es | No se pudo [eliminar]. | suprimir | one | No se pudo suprimir.
+ru | Список [пользователей] | абонент | plural | Список абонентов
+ru | Нет доступа к [файлу]. | документ | one | Нет доступа к документу.
+ru | Перейдите на эту [страницу] | лист | one | Перейдите на этот лист
+ru | Новая [страница] была создана. | лист | one | Новый лист был создан.
+ru | Вход из подключённой [учётной записи] | аккаунт | one | Вход из подключённого аккаунта
+ru | [Язык], который выбран | наречие | one | Наречие, которое выбрано
+ru | Был [добавлен] файл. | внести | one | Был внесён файл.
+ja | [ファイル]を開く | 書類 | one | 書類を開く
+"""
+
+
+def offered(language, marked, wording, number):
+    text = marked.replace("[", "").replace("]", "")
+    span = marked.index("["), marked.index("]") - 1
+    return candidates_for(language).replacing(text, span, Wording(wording, True, number != "one"))
+
+
+@pytest.mark.parametrize("row", FIRST_CHOICES.strip().splitlines())
+def test_the_right_form_is_among_the_likeliest(row):
+    *arguments, expected = row.split(" | ")
+    candidates = offered(*arguments)
+    assert expected in [own.text for own in candidates if own.prior == candidates[0].prior]
+
+
+@pytest.mark.parametrize(
+    ("language", "marked", "wording", "expected"),
+    [
+        ("es", "Abra la [cuenta].", "perfil", "Abra el perfil."),
+        ("fr", "Ouvrez le [compte].", "fiche", "Ouvrez la fiche."),
+    ],
+)
+def test_a_neighbour_may_take_the_gender_of_the_term(language, marked, wording, expected):
+    first = offered(language, marked, wording, "one")[0]
+    assert expected in [own.text for own in candidates_for(language).agreeing(first)]
+
+
+@pytest.mark.parametrize(
+    ("source", "replaced"), [("invalid key", "nicht gültig"), ("invalid, or not set", "gültig")]
+)
+def test_a_negation_that_translates_the_terms_prefix_goes_with_it(source, replaced):
+    text = "Schlüssel nicht gültig"
+    assert text[slice(*with_negation(text, (16, 22), source, (0, 7)))] == replaced
