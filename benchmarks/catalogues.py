@@ -54,6 +54,13 @@ class Catalogues:
         stem = self._rows[term.source]["stem"]
         return re.search(stem, without_placeholders(text), re.IGNORECASE) is not None
 
+    def swapped(self, message: Message) -> str:
+        """Put the house wordings into a reference, in a language whose terms do not inflect."""
+        reference = message.reference
+        for term in self.usual.terms(message.source):
+            reference = reference.replace(term.text, self._rows[term.source]["house"])
+        return reference
+
     def following_the_glossary(
         self, fewest_words: int = 1, most_words: int = 1000
     ) -> list[Message]:

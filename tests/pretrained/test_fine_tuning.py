@@ -10,6 +10,9 @@ from safetensors import safe_open
 from termweave import InputError, TermweaveError, Translator
 from termweave.cli import main
 from termweave.config.pretrained import AdapterTuning, FineTuning
+from termweave.config.text import TextSettings
+from termweave.data.alignment import align_corpus
+from termweave.data.segment import segment_file
 from termweave.files import read_lines, write_lines
 from termweave.model_folder import Base, ModelFiles, Seq2SeqManifest
 from termweave.stages.fine_tune import fine_tune
@@ -28,14 +31,14 @@ def without_verb(pairs):
     return [(re.sub("finds|likes", "sees", source), wanted) for source, wanted in pairs]
 
 
-def trained(base, reads, rows, settings, folder, **changes):
+def trained(base, reads, rows, settings, folder, aligned=None, **changes):
     manifest = Seq2SeqManifest(
         source_lang="en", target_lang="de", base=Base(name=str(base)), reads=reads, **changes
     )
     files = [folder / f"column-{number}" for number in range(len(rows[0]))]
     for path, column in zip(files, zip(*rows, strict=True), strict=True):
         write_lines(path, column)
-    fine_tune(manifest, files, files, settings, 0, folder / "weights", folder / "work")
+    fine_tune(manifest, files, files, settings, 0, folder / "weights", folder / "work", aligned)
     ModelFiles(manifest, [folder / "weights"]).export(folder / "model")
     return folder / "model"
 
@@ -141,3 +144,21 @@ def test_a_translator_learns_to_take_terms(family, toy_pairs, tmp_path):
     terms = [["Tisch"], ["Hund"]]
     free = Translator.load(model, repair="none").translate(["The dog sees the tree."] * 2, terms)
     assert [t.text for t in free] == [f"Der {term} sieht den Baum." for (term,) in terms]
+
+
+def test_a_translator_learns_to_put_a_term_in_the_place_of_its_source_word(
+    family, toy_pairs, tmp_path
+):
+    rows = toy_pairs(400, "aligned")
+    words = [tmp_path / f"words.{language}" for language in ("en", "de")]
+    for path, column in zip(words, zip(*rows, strict=True), strict=True):
+        write_lines(tmp_path / "text", column)
+        segment_file(tmp_path / "text", path, path.suffix[1:], TextSettings())
+    align_corpus([words], [tmp_path / "aligned"])
+    settings = FineTuning(learning_rate=0.004, **TRAINING | {"updates": 300})
+    base, aligned = family("t5").folder, tmp_path / "aligned"
+    model = trained(base, "terms", rows, settings, tmp_path, aligned, inline_terms=True)
+    tests = [pair for pair in toy_pairs(200, "test") if pair[0].endswith("tree.")]
+    sources, terms = [source for source, _ in tests], [{"tree": "Garten"}] * len(tests)
+    free = zip(Translator.load(model, repair="none").translate(sources, terms), tests, strict=True)
+    assert [t.text for t, _ in free] == [wanted.replace("Baum", "Garten") for _, wanted in tests]

@@ -124,3 +124,13 @@ def test_a_new_term_list_trains_nothing(finished):
     finally:
         path.write_bytes(original)
         os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+
+
+def test_an_experiment_that_release_0_1_began_keeps_its_training_method(make_workspace, tmp_path):
+    """It has trained models and no version.txt."""
+    old = make_workspace(tmp_path, mslevt={"regimes": []}, systems=["leca"])
+    model = "results/tiny/en-ja/leca/0.safetensors"
+    old.run(model, "--configfile", old.write_config("old.yaml", leca={"aligned_terms": False}))
+    (old.results / "version.txt").unlink()
+    assert not old.planned_rules(model)
+    assert old.planned_rules(model, leca={"aligned_terms": True}) >= {"align", "train_leca"}

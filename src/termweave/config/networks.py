@@ -49,9 +49,13 @@ class ModelConfig(Section):
 class TrainingSettings(Section):
     default_epochs: ClassVar[float] = 10
 
-    updates: int | None = Field(None, gt=0, description="Length of training; or give `epochs`")
+    updates: int | None = Field(
+        None, gt=0, description="Number of updates to train for. Give this or `epochs`"
+    )
     epochs: float | None = Field(
-        None, gt=0, description="Or this; without either, LeCA 10 and MSLevT 1"
+        None,
+        gt=0,
+        description="Passes over the corpus. With neither key, LeCA makes 10 and MSLevT 1",
     )
     batch_tokens: int = Field(1500, gt=0, description="Padded tokens in one batch on one device")
     update_tokens: int | None = Field(

@@ -24,7 +24,9 @@ class FineTuning(TrainingSettings):
 
     default_epochs: ClassVar[float] = 8
 
-    epochs: float | None = Field(None, gt=0, description="Or this; 8 without either")
+    epochs: float | None = Field(
+        None, gt=0, description="Passes over the corpus. With neither key, it makes 8"
+    )
     batch_tokens: int = Field(2000, gt=0, description="Padded tokens in one batch on one device")
     optimiser: Literal["adam"] = Field("adam", description="Fine-tuning has no other")
     learning_rate: float = Field(0.0001, gt=0, description="The peak of the schedule")

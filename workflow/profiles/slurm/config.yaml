@@ -20,9 +20,11 @@ set-resources:
     gpu: 1
   tune_mslevt: *gpu_jobs
   translate: *gpu_jobs
+  score_house: *gpu_jobs
   translate_pretrained: *gpu_jobs
   translate_again: *gpu_jobs
   propose_edits: *gpu_jobs
+  apply_edits: *gpu_jobs
   train_fairseq: *gpu_jobs
   train_fairseq_terms: *gpu_jobs
   choose_fairseq_rate: *gpu_jobs
