@@ -13,9 +13,10 @@ from statistics import fmean
 from benchmarks import ROOT
 from benchmarks.catalogues import Catalogues, Message
 from benchmarks.timing import CORES, in_turn, machine, print_table, run_command, spread, timed
-from termweave import Translation, Translator
+from termweave import Translator
 from termweave.files import write_lines
 from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
+from termweave.records import Translation
 from termweave.terms.term import parse_terms
 from termweave.terms.violations import Checker
 

@@ -22,7 +22,7 @@ corpus:
 filter: {max_words: 40, max_characters: 400}
 
 leca:
-  training: {updates: 2800, validate_every: 280}
+  training: {updates: 3600, validate_every: 400}
 
 distil:
   sentences: 6000

@@ -144,6 +144,16 @@ def test_a_model_that_gives_only_text_is_split_checked_and_joined():
     assert good.text == "Hallo.\nTschüss, %s." and "missing term Moin" in str(bad)
 
 
+def test_a_term_that_opens_a_sentence_gets_its_capital_unless_it_is_bare():
+    class Lower(Backend):
+        def translate(self, segments, beam):
+            return ["usuarios nuevos"] * len(segments)
+
+    terms = [{"user": "usuario"}, ["usuarios"]]
+    results = Translator(Lower("en", "es")).translate(["New users"] * 2, terms)
+    assert [own.text for own in results] == ["Usuarios nuevos", "usuarios nuevos"]
+
+
 @pytest.mark.parametrize(
     ("sources", "terms", "message"),
     [

@@ -91,7 +91,8 @@ class Pipeline:
         passages = {index: list(own) for index, own in passages.items()}
         for (index, number), segment in zip(places, results, strict=True):
             if not segment.from_draft:
-                text = split.widened(segment.text, segment.terms, self.backend, self.checker)
+                text = split.with_opening_capital(segment, self.checker)
+                text = split.widened(text, segment.terms, self.backend, self.checker)
                 segment = replace(segment, text=text)
             passages[index][number] = split.checked(segment, self.checker)
         return passages

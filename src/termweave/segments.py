@@ -11,6 +11,7 @@ from termweave.backends.base import Backend
 from termweave.errors import InputError
 from termweave.limits import MAX_DRAFT_STRETCH
 from termweave.records import Record, Segment, Stage
+from termweave.terms.inflection import capitalised
 from termweave.terms.term import Term, required
 from termweave.terms.violations import Checker
 from termweave.text.pieces import Piece, cut, join
@@ -155,6 +156,19 @@ def join_segments(segments: Sequence[Segment], language: str) -> str:
 
 def latest_stage(segments: Sequence[Segment]) -> Stage:
     return max((segment.stage for segment in segments), key=get_args(Stage).index)
+
+
+def with_opening_capital(segment: Segment, checker: Checker) -> str:
+    """Capitalise an inflecting term that opens the text, if the source opens with a capital."""
+    source, text = segment.source, segment.text
+    if not (checker.checks_terms and source[:1].isupper() and text[:1].islower()):
+        return text
+    terms = [t for t in segment.terms if checker.matcher.inflects(t) and t.targets]
+    found = checker.occurrences(source, text, terms)
+    opens = any(
+        start == 0 and own.islower() for spans in found for (start, _), own in spans.items()
+    )
+    return capitalised(text) if opens else text
 
 
 def widened(text: str, terms: Sequence[Term], backend: Backend, checker: Checker) -> str:

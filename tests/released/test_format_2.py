@@ -8,7 +8,11 @@ HERE = Path(__file__).parent
 
 
 def test_a_model_folder_of_version_2_reads_terms_inside_the_source():
-    terms = [{"file": "切符", "ticket": "書類"}, ["書類", "切符"], {"file": "口座", "ticket": "切符"}]
+    terms = [
+        {"file": "切符", "ticket": "書類"},
+        ["書類", "切符"],
+        {"file": "口座", "ticket": "切符"},
+    ]
     translator = Translator.load(HERE / "model-v2", repair="none")
     swapped, bare, house = translator.translate(["Open the file of the ticket."] * 3, terms)
     assert swapped.text == "書類の切符を開きます。"

@@ -2,6 +2,8 @@
 
 import pytest
 
+from termweave.morphology import morphology
+from termweave.morphology.compounds import possible_joints
 from termweave.repairs.candidates import Wording, candidates_for
 from termweave.repairs.competitors import with_negation
 
@@ -9,6 +11,8 @@ FIRST_CHOICES = """
 de | Alle [Konten] sind gesperrt. | Zugang | plural | Alle Zugänge sind gesperrt.
 de | Mit den [Konten] verknüpft | Zugang | plural | Mit den Zugängen verknüpft
 de | Der Name der [Datei] fehlt. | Dokument | one | Der Name des Dokuments fehlt.
+de | Die doppelten [Werte] | Betrag | plural | Die doppelten Beträge
+de | Alte [Datei] | Kennwort | one | Altes Kennwort
 de | Ihr Benutzer[konto] ist aktiv. | Zugang | one | Ihr Benutzerzugang ist aktiv.
 de | Die [Bestell]nummer fehlt. | Buchung | one | Die Buchungsnummer fehlt.
 de | [Passwort] festgelegt | Kennwort | one | Kennwort festgelegt
@@ -60,3 +64,9 @@ def test_a_neighbour_may_take_the_gender_of_the_term(language, marked, wording, 
 def test_a_negation_that_translates_the_terms_prefix_goes_with_it(source, replaced):
     text = "Schlüssel nicht gültig"
     assert text[slice(*with_negation(text, (16, 22), source, (0, 7)))] == replaced
+
+
+def test_a_compound_is_not_cut_after_the_first_letter_of_its_last_word():
+    word = "Dateisynchronisierung"
+    assert len("Datei") in possible_joints(morphology("de"), word)
+    assert len("Dateis") not in possible_joints(morphology("de"), word)

@@ -14,27 +14,8 @@ _PREFIXES = frozenset(
     unter ver voor vor weg wider wieder zer zurück""".split()  # noqa: SIM905
 )
 _TAKE_S = ("ung", "heit", "keit", "schaft", "ion", "tät", "ling", "en")
-_SUFFIXES = (
-    "bar",
-    "baar",
-    "chen",
-    "ern",
-    "haft",
-    "heid",
-    "heit",
-    "ier",
-    "ing",
-    "isch",
-    "keit",
-    "lein",
-    "lich",
-    "lijk",
-    "loos",
-    "los",
-    "sam",
-    "schaft",
-    "ung",
-)
+_SUFFIXES = """bar baar chen ern haft heid heit ier ing isch keit lein lich lijk loos los sam schaft
+    ung""".split()  # noqa: SIM905
 
 
 @lru_cache(CACHED_WORDS)
@@ -97,10 +78,11 @@ def _is_joint(words: Morphology, left: str, right: str) -> bool:
     if _is_noun(words, right):
         return True
     begins_with_link = right[0] in "sn" and _is_noun(words, right[1:])
+    lacks_first_letter = _is_noun(words, left[-1] + right)  # Dateis|ynchronisierung
     return (
         _is_modifier(words, left)
         and min(len(left), len(right)) > SURE_LENGTH
-        and not begins_with_link
+        and not (begins_with_link or lacks_first_letter)
     )
 
 

@@ -16,13 +16,19 @@ _AFTER_EIN = "er e es|en e es|en en en|en en en"
 _ALONE = "er e es|en e es|em er em|en er en"
 _CONTRACTED = {"im": "in", "am": "an", "vom": "von", "beim": "bei", "zum": "zu"}
 NOMINATIVE, ACCUSATIVE, DATIVE, GENITIVE = range(4)
-FEMININE = 1
+MASCULINE, FEMININE, NEUTER = range(3)
 _PREPOSITIONS: dict[str, tuple[int, ...]] = {}
 _PREPOSITIONS |= dict.fromkeys(["für", "ohne", "durch", "gegen", "um", "über"], (ACCUSATIVE,))
 _PREPOSITIONS |= dict.fromkeys(
     ["mit", "von", "zu", "aus", "bei", "nach", "seit", "zwischen"], (DATIVE,)
 )
 _PREPOSITIONS |= dict.fromkeys(["in", "an", "auf", "unter", "vor", "neben"], (DATIVE, ACCUSATIVE))
+_GENDER_ENDINGS = {
+    MASCULINE: regex.compile(r"(?i)(?:[^i]ling|ismus|[st]or|ant|gang|trag|satz|griff|weis|name)$"),
+    NEUTER: regex.compile(
+        r"(?i)(?:..[^o]ment|[^a]um|lein|[bt]ut|wort|feld|bild|blatt|buch|[gm]ramm)$"
+    ),
+}
 MOST_ADJECTIVES = 3
 
 _WORD_BEFORE = regex.compile(r"(?r)(?<![\w-])(\w+) (?:[\"„»']|<[^<>]*>)?\Z")
@@ -180,3 +186,8 @@ def _particle_of(words: German, text: str, start: int, end: int) -> tuple[int, i
             break
         position = stop + 1
     return None
+
+
+def gender_by_ending(noun: str) -> int | None:
+    """Tell a masculine noun from a neuter one, where its ending is a safe guide."""
+    return next((g for g, ending in _GENDER_ENDINGS.items() if ending.search(noun)), None)

@@ -30,7 +30,7 @@ def _section(scored: ScoredSplit) -> Iterator[str]:
     records = zip(scored.sources(), scored.details(system), strict=True)
     for source, detail in [record for record in records if record[1].terms][:EXAMPLES]:
         yield from ("", f"  source  {source}", f"  terms   {' | '.join(detail.terms)}")
-        if detail.is_repaired and detail.draft:
+        if detail.is_repaired and detail.draft and detail.draft != detail.translation:
             yield f"  draft   {detail.draft}"
         yield f"  output  {detail.translation}"
 

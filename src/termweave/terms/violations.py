@@ -1,9 +1,9 @@
 """The one checker: what is wrong with a translation, given its source and its terms."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from termweave.config.networks import Match
@@ -13,6 +13,8 @@ from termweave.terms.mentions import Usage, count_relatives, has_competing_word,
 from termweave.terms.term import Term
 from termweave.text.languages import uses_spaces
 from termweave.text.placeholders import find_placeholders, placeholder_faults, without_placeholders
+
+CACHED_TEXTS = 4000
 
 
 class Violation(NamedTuple):
@@ -54,6 +56,14 @@ class Checker:
 
         A target inside a longer, forbidden wording does not count: サーバ is not in サーバー.
         """
+        return self._cached_occurrences(source, text, tuple(terms)) if terms else []
+
+    @cached_property
+    def _cached_occurrences(self) -> Callable[..., list[dict[Span, str]]]:
+        """A call checks, repairs and reports the same text, one step after another."""
+        return lru_cache(CACHED_TEXTS)(self._occurrences)
+
+    def _occurrences(self, source: str, text: str, terms: Sequence[Term]) -> list[dict[Span, str]]:
         found = []
         for term, mentions in zip(terms, self.mentions(source, terms), strict=True):
             usage = usage_of(source, mentions, self.source_lang) if mentions else Usage()

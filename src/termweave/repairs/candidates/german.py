@@ -9,6 +9,7 @@ from termweave.morphology.german_syntax import (
     GENITIVE,
     NOMINATIVE,
     NounPhrase,
+    gender_by_ending,
     verb_changes,
 )
 from termweave.morphology.germanic import German
@@ -73,7 +74,10 @@ class GermanCandidates(Candidates):
         if self._is_plural(old, wording):
             plural = words.plural(head) if wording.inflects else head
             is_dative = (
-                wording.inflects and phrase.is_dative_plural() and not plural.endswith(("n", "s"))
+                wording.inflects
+                and old.endswith(("n", "s"))
+                and phrase.is_dative_plural()
+                and not plural.endswith(("n", "s"))
             )
             yield [Edit(*span, rest + hyphen + plural + "n" * is_dative)]
             return
@@ -81,10 +85,15 @@ class GermanCandidates(Candidates):
         options = phrase.in_each_gender(words.is_feminine(old_head))
         for (first, last, new), case, gender in options:
             form = self._singular(head, case, gender) if wording.inflects else head
-            prior = -WRONG_GENDER * ((gender == FEMININE) != words.is_feminine(head))
+            prior = -WRONG_GENDER * (not self._may_have_gender(head, gender))
             yield [Edit(*span, rest + hyphen + form), Edit(first, last, new, prior)]
         if not options:
             yield [Edit(*span, noun)]
+
+    def _may_have_gender(self, noun: str, gender: int) -> bool:
+        if self._words.is_feminine(noun):
+            return gender == FEMININE
+        return gender != FEMININE and gender_by_ending(noun) in (None, gender)
 
     def _singular(self, noun: str, case: int, gender: int) -> str:
         if gender == FEMININE or case == NOMINATIVE:
