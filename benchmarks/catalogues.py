@@ -24,8 +24,14 @@ from termweave.text.words import WordSplitter
 
 # Rules and thresholds were chosen on dev.
 WHEELS = {
-    "dev": ("django==5.2.20", "horizon==27.0.0", "pretix==2026.10.1", "weblate==2026.10.1"),
-    "test": ("ckan==2.12.0", "django-allauth==65.23.4", "django-oscar==4.2.1", "wagtail==8.1.1"),
+    "dev": (
+        "django==5.2.20",
+        "django-allauth==65.23.4",
+        "horizon==27.0.0",
+        "pretix==2026.10.1",
+        "weblate==2026.10.1",
+    ),
+    "test": ("ckan==2.12.0", "django-oscar==4.2.1", "wagtail==8.1.1"),
 }
 
 

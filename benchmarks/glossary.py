@@ -106,7 +106,7 @@ def own_terms(args: argparse.Namespace) -> Rows:
 
 def post_editing(args: argparse.Namespace) -> Rows:
     yield "Translations", "Model", "Glossary", "Strings", "Changed", "Left for review"
-    only = {"dev": "django", "test": "django-allauth"}[args.split]
+    only = {"dev": "django-allauth", "test": "wagtail"}[args.split]
     runs = [
         ("de", "", "usual", "t5-small", t5("small")),
         ("de", only, "house", "t5-base", t5("base")),

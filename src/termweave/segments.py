@@ -61,10 +61,14 @@ def _split_draft(record: Record, draft: str, backend: Backend, checker: Checker)
     source, held = record.source, chain(*checker.occurrences(record.source, draft, record.terms))
     source_lead, own = _cut_source(record, backend, checker)
     lead, pieces = cut(draft, backend.target, lambda text: len(text) <= MAX_DRAFT_STRETCH, held)
-    if all(v.kind != "placeholder" for v in checker.violations(source, draft, record.terms)):
+    violations = checker.violations(source, draft, record.terms)
+    # Substitution needs the word and its source together, and keeps line breaks as they are.
+    is_kept_whole = len(draft) <= MAX_DRAFT_STRETCH and not _pair_up(own, pieces)
+    is_kept_whole = is_kept_whole and all(checker.are_placed(source, record.terms, violations))
+    if not is_kept_whole and all(v.kind != "placeholder" for v in violations):
         nearest = (own[index * len(own) // len(pieces)] for index in range(len(pieces)))
         sources = [_with_placeholders(s, p, backend) for s, p in zip(nearest, pieces, strict=True)]
-    elif _layout(source_lead, own) == _layout(lead, pieces):
+    elif not is_kept_whole and _layout(source_lead, own) == _layout(lead, pieces):
         sources = [piece.text for piece in own]
     elif len(draft) <= MAX_DRAFT_STRETCH:
         lead, whole, after = draft.partition(draft.strip())
@@ -78,6 +82,12 @@ def _split_draft(record: Record, draft: str, backend: Backend, checker: Checker)
         Segment(text, (), piece.text, "draft", True, lead * (index == 0), piece.after)
         for index, (text, piece) in enumerate(zip(sources, pieces, strict=True))
     ]
+
+
+def _pair_up(sources: Sequence[Piece], drafts: Sequence[Piece]) -> bool:
+    """Tell whether both sides have as many sentences, and neither has one wrapped over lines."""
+    is_wrapped = any(piece.text[:1].islower() for piece in (*sources[1:], *drafts[1:]))
+    return len(sources) == len(drafts) and not is_wrapped
 
 
 def _with_placeholders(source: Piece, draft: Piece, backend: Backend) -> str:

@@ -13,6 +13,10 @@ de | Mit den [Konten] verknüpft | Zugang | plural | Mit den Zugängen verknüpf
 de | Der Name der [Datei] fehlt. | Dokument | one | Der Name des Dokuments fehlt.
 de | Die doppelten [Werte] | Betrag | plural | Die doppelten Beträge
 de | Alte [Datei] | Kennwort | one | Altes Kennwort
+de | Der auf dem Gerät angezeigte [Code] | Kennung | one | Die auf dem Gerät angezeigte Kennung
+de | Öffne dein %(site)s-[Konto]. | Kennung | one | Öffne deine %(site)s-Kennung.
+de | Die [passwort]freie Anmeldung | Kennwort | one | Die kennwortfreie Anmeldung
+de | Du [sendest] zu viel. | schicken | one | Du schickst zu viel.
 de | Ihr Benutzer[konto] ist aktiv. | Zugang | one | Ihr Benutzerzugang ist aktiv.
 de | Die [Bestell]nummer fehlt. | Buchung | one | Die Buchungsnummer fehlt.
 de | [Passwort] festgelegt | Kennwort | one | Kennwort festgelegt
@@ -50,6 +54,7 @@ def test_the_right_form_is_among_the_likeliest(row):
     ("language", "marked", "wording", "expected"),
     [
         ("es", "Abra la [cuenta].", "perfil", "Abra el perfil."),
+        ("de", "[Code]: gib ihn ein", "Kennung", "Kennung: gib sie ein"),
         ("fr", "Ouvrez le [compte].", "fiche", "Ouvrez la fiche."),
     ],
 )

@@ -60,3 +60,9 @@ def test_a_draft_without_the_competing_word_is_left_for_review(translator):
 def test_an_entry_that_only_forbids_steers_the_translation(translator, banned, other):
     (result,) = translator.translate(["Open the file of %s."], [[Term([], "file", banned)]])
     assert result.text == f"%sの{other}を開きます。"
+
+
+def test_a_term_whose_source_side_is_wrapped_over_two_lines_is_not_put_in_anywhere(translator):
+    source, draft = "Open the user\nlist of %s.", "%sの\n開きます。\nはい。"
+    (result,) = translator.post_edit([source], [draft], [{"user list": "鰯"}])
+    assert (result.text, result.stage) == (draft, "review")

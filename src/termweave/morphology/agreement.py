@@ -15,7 +15,7 @@ Change = tuple[int, int, str]
 WORDS_BEFORE, WORDS_AFTER = 2, 3
 # Each group is one determiner, in its genders. `_` is a space.
 _DETERMINERS = {
-    "de": "der die das den|dem der|dessen deren",  # as relative pronouns
+    "de": "der die das den|dem der|dessen deren|er sie es|ihn sie es",  # as pronouns
     "en": "a an",
     "es": "el la|los las|un una|unos unas|del de_la|al a_la|este esta"
     "|ese esa|ningún ninguna|algún alguna",
@@ -41,14 +41,15 @@ _ENDINGS = {
 _WORD = regex.compile(r"\w+(?:['’]| ?)")
 _CLAUSE_BEFORE = regex.compile(r"(?r)[\w '’]*\Z")
 _CLAUSE_AFTER = regex.compile(r"[\w '’]*")
-_RELATIVE = regex.compile(r", (?:\w+ )?(d\w+ )")
+_RELATIVE = regex.compile(r"(?: \p{Ll}+){0,2}, (?:\w+ )?(d\w+ )(?!\p{Lu})")
+_PRONOUN = regex.compile(r"\b((?:er|ihn) )")  # es and sie have too many other uses
 
 
 def neighbour_changes(words: Morphology, text: str, start: int, end: int) -> Iterator[Change]:
     """Yield each change of gender to one word near the noun at [start, end)."""
     if words.language == "de":
-        relative = _RELATIVE.match(text, end)
-        yield from _determiner_changes("de", text, *relative.span(1)) if relative else ()
+        for found in filter(None, (_RELATIVE.match(text, end), _PRONOUN.search(text, end))):
+            yield from _determiner_changes("de", text, *found.span(1))
         return
     before = list(_WORD.finditer(text, _CLAUSE_BEFORE.match(text, 0, start).start(), start))  # type: ignore[union-attr]
     after = list(_WORD.finditer(text, end, _CLAUSE_AFTER.match(text, end).end()))  # type: ignore[union-attr]

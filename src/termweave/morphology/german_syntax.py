@@ -31,7 +31,12 @@ _GENDER_ENDINGS = {
 }
 MOST_ADJECTIVES = 3
 
-_WORD_BEFORE = regex.compile(r"(?r)(?<![\w-])(\w+) (?:[\"„»']|<[^<>]*>)?\Z")
+_WORD_BEFORE = regex.compile(r"(?r)(?<![\w-])(\w+) (?:\ufffc+ )?[\"„»'\ufffc]*\Z")
+_PARTICIPLE_STEM = regex.compile(r"(?:t|end|ge\w+en)$")
+_BEFORE_QUALIFIER = regex.compile(
+    rf"\b(\w+) (?:{'|'.join([*_PREPOSITIONS, *_CONTRACTED])}|oben|unten|zuvor|zuletzt|bereits|neu"
+    r"|aktuell|derzeit|gerade|nicht) [^,.:;!?]*\Z"
+)
 _ADJECTIVE = regex.compile(r"(\w{3,}?)(e[mnrs]?)")
 _CLAUSE_END = regex.compile(r"(?=[.!?:;,…](?:\s|$)|\s*$|\s+[(–—-]|\s+(?:und|oder) \p{Ll}+ Sie\b)")
 _LAST_WORD = regex.compile(r"(?r) (\w+)\Z")
@@ -82,12 +87,14 @@ class NounPhrase:
             if is_noun or not (adjective and words.is_declined_adjective(word[1])):
                 break
             self.start, self._adjectives = word.start(), [adjective, *self._adjectives]
+        if self._adjectives and not self._determiner:
+            self._find_distant_determiner()
         word = self._word_before()
         self._cases = _PREPOSITIONS.get(word[1].lower(), ()) if word else ()
         if word and f"{word[1].lower()} {self._determiner}" in _DETERMINERS:
             self.start, self._determiner = word.start(), f"{word[1].lower()} {self._determiner}"
 
-    def in_each_gender(self, was_feminine: bool) -> list[tuple[Change, int, int]]:
+    def in_each_gender(self, was_feminine: bool) -> list[tuple[list[Change], int, int]]:
         """List the phrase as a singular noun of each gender needs it, with the case and gender."""
         readings = [
             (case, genders, gender == FEMININE)
@@ -107,17 +114,25 @@ class NounPhrase:
         first = self._determiner or "".join(adjective[0] for adjective in self._adjectives[-1:])
         return first.endswith("en") if first else DATIVE in self._cases
 
+    def _find_distant_determiner(self) -> None:
+        """Look past the words that qualify a participle: den auf dem Gerät angezeigten Code."""
+        if not _PARTICIPLE_STEM.search(self._adjectives[0][1]):
+            return
+        found = _BEFORE_QUALIFIER.finditer(
+            self._text, max(0, self.start - 100), self.start, overlapped=True
+        )
+        if word := next((own for own in found if own[1].lower() in _DETERMINERS), None):
+            self.start, self._determiner = word.start(), word[1].lower()
+
     def _word_before(self) -> regex.Match[str] | None:
         return _WORD_BEFORE.match(self._text, max(0, self.start - 100), self.start)
 
-    def _declined(self, determiner: str, ending: str) -> Change:
-        start, phrase = self.start, self._text[self.start : self._end]
-        for adjective in reversed(self._adjectives):
-            phrase = (
-                phrase[: adjective.start(2) - start] + ending + phrase[adjective.end() - start :]
-            )
-        determiner = determiner.capitalize() if phrase[0].isupper() else determiner
-        return start, self._end, determiner + phrase[len(self._determiner) :]
+    def _declined(self, determiner: str, ending: str) -> list[Change]:
+        changes = [(*adjective.span(2), ending) for adjective in self._adjectives]
+        if self._determiner:
+            cased = determiner.capitalize() if self._text[self.start].isupper() else determiner
+            changes.append((self.start, self.start + len(self._determiner), cased))
+        return changes
 
 
 def verb_changes(
@@ -158,6 +173,9 @@ def _forms_like(words: German, old: str, verb: str) -> list[tuple[str, bool]]:
         return [(verb, True)]
     if found := _PRESENT_PARTICIPLE.fullmatch(old):
         return [(f"{verb}d{found[1] or ''}", False)]
+    if old.endswith("st") and not words.lemma(old).endswith("sen"):  # du sendest
+        third = words.third_person(verb)
+        return [(third if regex.search("[sßxz]t$", third) else f"{third[:-1]}st", True)]
     weak = _WEAK_PARTICIPLE.fullmatch(old)
     is_strong = _STRONG_PARTICIPLE.fullmatch(old) and not (
         weak and words.knows(old[: weak.end("stem")])

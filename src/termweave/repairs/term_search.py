@@ -127,11 +127,8 @@ def may_search(segment: Segment, checker: Checker) -> bool:
     In somebody else's draft it may only add what has no place yet: a placeholder, or a term that
     the source does not mention. A search that is made to remove a word damages the sentence.
     """
-    mentions = dict(
-        zip(segment.terms, checker.mentions(segment.source, segment.terms), strict=True)
-    )
-    is_placed = (own.term and (own.span or mentions[own.term]) for own in segment.violations)
-    return not (segment.from_draft and any(is_placed))
+    placed = checker.are_placed(segment.source, segment.terms, segment.violations)
+    return not (segment.from_draft and any(placed))
 
 
 def _forbidden(term: Term, matcher: Matcher) -> list[Pattern]:

@@ -51,6 +51,13 @@ class Checker:
         """For each term, list the places where the source has its source side."""
         return find_mentions(terms, source, self.source_lang, self.target_lang)
 
+    def are_placed(
+        self, source: str, terms: Sequence[Term], violations: Iterable[Violation]
+    ) -> list[bool]:
+        """Tell of each violation whether it concerns a word of the source or the translation."""
+        mentions = dict(zip(terms, self.mentions(source, terms), strict=True))
+        return [bool(own.term and (own.span or mentions[own.term])) for own in violations]
+
     def occurrences(self, source: str, text: str, terms: Sequence[Term]) -> list[dict[Span, str]]:
         """For each term, map the spans of `text` that satisfy it to the target that each holds.
 

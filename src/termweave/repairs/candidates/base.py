@@ -143,6 +143,8 @@ class Candidates:
         old, joins = text[start:end], self._words.makes_compounds and wording.inflects
         if wording.inflects and text.isupper():
             form = form.upper()
+        elif joins and is_joined(text, end) and not is_joined(text, start) and old.islower():
+            form = form.lower()  # it begins an adjective
         elif joins and is_joined(text, start):
             form = form.lower() if form[1:].islower() and form.isalpha() else f"-{form}"
         elif (

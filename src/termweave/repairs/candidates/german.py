@@ -17,9 +17,10 @@ from termweave.repairs.candidates.base import Candidates, Wording, is_modifier
 from termweave.terms.inflection import Span, capitalised, opens_sentence
 from termweave.terms.matching import is_joined
 from termweave.terms.proposals import Edit
+from termweave.text.placeholders import without_placeholders
 
 WRONG_GENDER = 5.0  # nats
-_COMPOUND_START = regex.compile(r"(?r)[\w-]*\Z")
+_COMPOUND_START = regex.compile(r"(?r)(?:\ufffc+-)?[\w-]*\Z")
 
 
 class GermanCandidates(Candidates):
@@ -68,8 +69,9 @@ class GermanCandidates(Candidates):
 
     def _noun_edits(self, text: str, span: Span, wording: Wording) -> Iterator[list[Edit]]:
         words, noun, old = self._words, wording.text, text[slice(*span)]
-        start = _COMPOUND_START.match(text, 0, span[0]).start()  # type: ignore[union-attr]
-        phrase = NounPhrase(words, text, start)
+        prose = without_placeholders(text)
+        start = _COMPOUND_START.match(prose, 0, span[0]).start()  # type: ignore[union-attr]
+        phrase = NounPhrase(words, prose, start)
         rest, hyphen, head = noun.rpartition("-")
         if self._is_plural(old, wording):
             plural = words.plural(head) if wording.inflects else head
@@ -83,10 +85,10 @@ class GermanCandidates(Candidates):
             return
         old_head = words.lemma(capitalised(old.replace("-", " ").split()[-1]))
         options = phrase.in_each_gender(words.is_feminine(old_head))
-        for (first, last, new), case, gender in options:
+        for changes, case, gender in options:
             form = self._singular(head, case, gender) if wording.inflects else head
             prior = -WRONG_GENDER * (not self._may_have_gender(head, gender))
-            yield [Edit(*span, rest + hyphen + form), Edit(first, last, new, prior)]
+            yield [Edit(*span, rest + hyphen + form, prior), *(Edit(*own) for own in changes)]
         if not options:
             yield [Edit(*span, noun)]
 
