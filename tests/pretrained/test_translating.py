@@ -52,6 +52,11 @@ def test_a_placeholder_goes_where_the_model_puts_its_stand_in(family):
     assert translation.text == "Der {name} sieht den %s."
 
 
+def test_the_model_reads_no_space_between_a_placeholder_and_its_closing_quote(family):
+    codec = family("marian").translator().backend.codec
+    assert codec.encode_source('The "%s"')[0] == codec.encode_source('The " 23"')[0]
+
+
 def test_a_result_does_not_depend_on_its_batch(family):
     translator = family("m2m100").translator()
     translator.backend.models[0].double()

@@ -20,7 +20,7 @@ from termweave.text.slots import Slot, plan_slots
 from termweave.text.tokens import FIRST_SLOT, UNK, is_slot
 
 NUMBERS = [str(number) for number in range(23, 100) if number % 10]
-_CLOSING_MARKS = tuple(".,:;!?)")
+_CLOSING_MARKS = tuple(".,:;!?)]\"'”’“»«")
 
 
 class Lacking(Placeholder):
