@@ -144,14 +144,14 @@ def test_a_model_that_gives_only_text_is_split_checked_and_joined():
     assert good.text == "Hallo.\nTschüss, %s." and "missing term Moin" in str(bad)
 
 
-def test_a_term_that_opens_a_sentence_gets_its_capital_unless_it_is_bare():
+def test_a_term_that_opens_a_sentence_gets_its_capital_unless_it_is_bare_or_a_name():
     class Lower(Backend):
         def translate(self, segments, beam):
-            return ["usuarios nuevos"] * len(segments)
+            return [f"{segment.terms[0].text} nuevo" for segment in segments]
 
-    terms = [{"user": "usuario"}, ["usuarios"]]
-    results = Translator(Lower("en", "es")).translate(["New users"] * 2, terms)
-    assert [own.text for own in results] == ["Usuarios nuevos", "usuarios nuevos"]
+    terms = [{"user": "usuario"}, ["usuario"], {"user": "npm"}]
+    results = Translator(Lower("en", "es")).translate(["New user"] * 3, terms)
+    assert [own.text for own in results] == ["Usuario nuevo", "usuario nuevo", "npm nuevo"]
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,12 @@ import numpy as np
 from termweave.backends.base import Backend
 from termweave.errors import InputError
 from termweave.limits import MAX_DRAFT_STRETCH
+from termweave.morphology import morphology
 from termweave.records import Record, Segment, Stage
 from termweave.terms.inflection import capitalised
 from termweave.terms.term import Term, required
 from termweave.terms.violations import Checker
+from termweave.text.languages import uses_spaces
 from termweave.text.pieces import Piece, cut, join
 from termweave.text.placeholders import placeholder_faults
 from termweave.text.width import to_full_width
@@ -173,12 +175,12 @@ def with_opening_capital(segment: Segment, checker: Checker) -> str:
     source, text = segment.source, segment.text
     if not (checker.checks_terms and source[:1].isupper() and text[:1].islower()):
         return text
-    terms = [t for t in segment.terms if checker.matcher.inflects(t) and t.targets]
-    found = checker.occurrences(source, text, terms)
-    opens = any(
-        start == 0 and own.islower() for spans in found for (start, _), own in spans.items()
-    )
-    return capitalised(text) if opens else text
+    # A name such as npm is in no dictionary, and keeps its case.
+    knows = morphology(checker.target_lang).knows
+    terms = [t for t in required(segment.terms) if checker.matcher.inflects(t)]
+    spans = (span for own in checker.occurrences(source, text, terms) for span in own)
+    opens = any(start == 0 and knows(text[:end].split()[0]) for start, end in spans)
+    return capitalised(text) if opens and uses_spaces(checker.target_lang) else text
 
 
 def widened(text: str, terms: Sequence[Term], backend: Backend, checker: Checker) -> str:
