@@ -16,7 +16,7 @@ demo: install
 	@$(BIN)/python -m termweave.report.summary results/demo
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check
@@ -39,7 +39,7 @@ test-faults: install
 
 # See docs/speed.md for what each needs. A benchmark leaves out the peers and corpora that are absent.
 bench: demo
-	for name in decoding training networks long_stages commands pretrained glossary data_tools data_scale; do \
+	for name in decoding training networks long_stages commands pretrained glossary checking data_tools data_scale; do \
 	  $(BIN)/python -m benchmarks.$$name || exit; \
 	done
 

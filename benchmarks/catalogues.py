@@ -47,7 +47,7 @@ class Catalogues:
         with Path(__file__).with_name("glossaries").joinpath(f"{language}.csv").open() as table:
             self._rows = {row["source"]: row for row in csv.DictReader(table)}
         self.usual, self.house = map(self._glossary, ("usual", "house"))
-        wheels = (_wheel(pin) for pin in WHEELS[split] if pin.startswith(only))
+        wheels = (wheel_file(pin) for pin in WHEELS[split] if pin.startswith(only))
         pairs = {source: text for wheel in wheels for source, text in read_wheel(wheel, language)}
         self.messages = [
             Message(source, text)
@@ -99,7 +99,7 @@ class Catalogues:
         return Glossary(concepts, "en", self.language)
 
 
-def _wheel(pin: str) -> Path:
+def wheel_file(pin: str) -> Path:
     path = ROOT / "resources/wheels" / f"{pin.replace('==', '-')}.whl"
     if not path.exists():
         download_wheel(*pin.split("=="), path)

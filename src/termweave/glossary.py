@@ -13,6 +13,7 @@ from termweave.formats.concepts import Concept
 from termweave.formats.glossaries import read_concepts
 from termweave.limits import MAX_GLOSSARY_ENTRIES, MAX_TERM_CHARACTERS, MAX_TERMS_PER_RECORD
 from termweave.morphology.base import WordClass
+from termweave.syntax.prose import readable
 from termweave.terms import wording
 from termweave.terms.lookup import PhraseIndex, class_of, find_mentions, lookup_key
 from termweave.terms.term import Term, checked_wording
@@ -33,8 +34,7 @@ class Entry:
     def merged(self, other: "Entry") -> "Entry":
         targets = tuple(dict.fromkeys(self.targets + other.targets))
         forbidden = tuple(dict.fromkeys(self.forbidden + other.forbidden))
-        if len(targets) + len(forbidden) > MAX_TERMS_PER_RECORD:
-            raise InputError(f"one term has more than {MAX_TERMS_PER_RECORD} translations")
+        _check_count(targets + forbidden)
         flags = self.untranslated or other.untranslated, self.exact or other.exact
         return Entry(self.source, targets, forbidden, *flags)
 
@@ -97,7 +97,7 @@ class Glossary:
         Where a given term translates the same words of the source, it outranks the entry.
         Without `inflected`, the only other form of an entry that is found is an English plural.
         """
-        source = unicodedata.normalize("NFC", source)
+        source = unicodedata.normalize("NFC", readable(source, self.source_lang)[0])
         mentions = find_mentions(given, source, self.source_lang, self.target_lang)
         taken = [span for own in mentions for span in own]
         found: dict[str, Term] = {}
@@ -114,6 +114,7 @@ class Glossary:
 
     def _add(self, concept: Concept) -> None:
         targets, forbidden = _tidied(concept.targets), _tidied(concept.forbidden)
+        _check_count(targets + forbidden)
         for source in _tidied(concept.sources):
             key = lookup_key(source)
             if key.lower() in self._function_words and not (key.isupper() and len(key) > 1):
@@ -138,6 +139,11 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_running:
             gc.enable()
+
+
+def _check_count(wordings: Sequence[str]) -> None:
+    if len(wordings) > MAX_TERMS_PER_RECORD:
+        raise InputError(f"one term has more than {MAX_TERMS_PER_RECORD} translations")
 
 
 def _tidied(wordings: list[str]) -> tuple[str, ...]:

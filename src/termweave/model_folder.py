@@ -62,6 +62,7 @@ class Seq2SeqManifest(Section):
     margin: float = 0.0  # nats by which a post-editor's edit must beat the draft
     placeholders: bool = True
     decoding: PretrainedDecoding = PretrainedDecoding()
+    any_pair: bool = Field(False, exclude=True)  # given at loading, and never stored
 
     def weight_files(self) -> list[str]:
         return [f"weights-{member}.safetensors" for member in range(self.ensemble)]
@@ -84,7 +85,13 @@ class ModelFiles:
     others: Mapping[str, Path] = field(default_factory=dict)  # by their names in a model folder
 
     @classmethod
-    def open(cls, model: StrPath, source_lang: str | None, target_lang: str | None) -> Self:
+    def open(
+        cls,
+        model: StrPath,
+        source_lang: str | None,
+        target_lang: str | None,
+        any_pair: bool = False,
+    ) -> Self:
         """Open a model folder, or describe a Hugging Face model, which needs both languages."""
         if Path(model, MANIFEST).is_file():
             manifest = _read_manifest(Path(model, MANIFEST))
@@ -97,7 +104,11 @@ class ModelFiles:
                 f"{cause}A Hugging Face model needs its source and target language", model
             )
         base = Base(name=str(model))
-        return cls(Seq2SeqManifest(source_lang=source_lang, target_lang=target_lang, base=base))
+        return cls(
+            Seq2SeqManifest(
+                source_lang=source_lang, target_lang=target_lang, base=base, any_pair=any_pair
+            )
+        )
 
     def export(self, folder: StrPath, **changes: object) -> None:
         """Copy the files into a new model folder, with `changes` made to the manifest."""

@@ -1,123 +1,162 @@
-"""The steps from records to translations: split, translate, check, repair, join."""
+"""From records to translations: keep what is right, mask what is not prose, run the steps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import TypeVar
 
-from termweave import segments as split
-from termweave.backends.base import Backend
+import regex
+
 from termweave.errors import InputError, NoValidTranslation
-from termweave.records import Record, Segment, Stage, TermSpan, Translation
-from termweave.segments import Passages
+from termweave.masking import mask
+from termweave.masking.base import Mask
+from termweave.masking.losses import lost_in_translation, with_literal_terms
+from termweave.records import Outcome, Record, TermSpan, Translation, latest
+from termweave.steps import Steps
+from termweave.syntax import icu
+from termweave.syntax.prose import readable
 from termweave.terms.matching import Span
 from termweave.terms.term import Term, required
 from termweave.terms.violations import Checker, Violation
 
-Run = Callable[[Sequence[Segment], Checker], list[Segment]]
-
-
-@dataclass(frozen=True)
-class Step:
-    """Rewrites the segments for which `applies` is true."""
-
-    run: Run
-    applies: Callable[[Segment], bool] = lambda segment: bool(segment.violations)
-    with_terms: bool = True  # or it sees only the placeholders
+Key = TypeVar("Key", bound=Hashable)
+_JAVA_CHOICE = regex.compile(r"\{\s*\w+\s*,\s*choice\s*,")
 
 
 @dataclass(frozen=True)
 class Pipeline:
-    backend: Backend
     checker: Checker
-    first_pass: Run
-    repairs: Sequence[Step]
-    last_resort: Step | None  # for sentences that are each right, but wrong once joined
+    steps: Steps
 
     def run(self, records: dict[int, Record]) -> dict[int, Translation | InputError]:
         """Translate the records, or mend their drafts. A draft without a violation is kept."""
         results: dict[int, Translation | InputError] = {}
-        passages: Passages = {}
+        branches: dict[int, dict[icu.Keys, Record]] = {}
         for index, record in records.items():
-            if record.draft and record.draft.strip() and not self._violations(record, record.draft):
-                results[index] = self._result(record, record.draft, "draft", record.draft)
-                continue
             try:
-                passages[index] = split.split_record(record, self.backend, self.checker)
+                branches[index] = self._branches(record)
             except InputError as error:
-                results[index] = error
-        passages = self._first_pass(records, passages)
-        drafts = {i: self._text(records[i], own) for i, own in passages.items()}
-        for step in self.repairs:
-            passages = self._apply(step, passages)
-        faulty = {i: own for i, own in passages.items() if self._faults(records[i], own)}
-        passages |= self._apply(self.last_resort, faulty) if self.last_resort else {}
-        for index, own in passages.items():
-            faults = self._faults(records[index], own) if index in faulty else ()
-            results[index] = self._outcome(records[index], own, drafts[index], faults)
+                results[index] = self._unreadable(record, error)
+        parts = {(i, keys): own for i in branches for keys, own in branches[i].items()}
+        outcomes = self._outcomes(parts)
+        for index, own in branches.items():
+            joined = _joined(records[index], {keys: outcomes[index, keys] for keys in own})
+            results[index] = self._result(records[index], joined)
         return results
 
-    def _outcome(
-        self, record: Record, segments: list[Segment], draft: str, faults: Sequence[Violation]
-    ) -> Translation | InputError:
-        """A draft that could not be mended is returned as it was, with what is wrong with it."""
-        if not faults:
-            return self._result(
-                record, self._text(record, segments), split.latest_stage(segments), draft
-            )
-        if not segments[0].from_draft:
-            return NoValidTranslation(f"no valid translation was found: {faults[0].message}")
-        result = self._result(record, record.draft or "", "review", draft)
-        return replace(result, violations=tuple(self._violations(record, result.text)))
-
-    def _first_pass(self, records: dict[int, Record], passages: Passages) -> Passages:
-        backend, checker = self.backend, self.checker
-        passages = split.place_other_terms(records, passages, backend)
-        for index, own in passages.items():
-            passages[index] = [split.checked(s, checker) if s.from_draft else s for s in own]
-        step = Step(self.first_pass, partial(split.needs_translating, backend=backend))
+    def _branches(self, record: Record) -> dict[icu.Keys, Record]:
+        """Give a record for each branch of an ICU message, or else the record itself."""
+        checker = self.checker
+        if (
+            checker.checks_placeholders
+            and not record.has_draft
+            and _JAVA_CHOICE.search(record.source)
+        ):
+            raise InputError("a `choice` format is not translated; write it as an ICU plural")
+        if not (checker.checks_placeholders and icu.has_choices(record.source)):
+            return {(): record}
+        if record.draft and record.has_draft:
+            pairs = icu.paired_branches(record.source, record.draft, checker.target_lang)
+            sources, drafts = [own for own, _ in pairs], [own.text for _, own in pairs]
+        else:
+            sources = icu.branches_to_translate(record.source, checker.target_lang)
+            drafts = [""] * len(sources)
+        terms = checker.terms_by_branch([own.text for own in sources], record.terms)
         return {
-            i: split.move_found_terms(s, checker) for i, s in self._apply(step, passages).items()
+            own.keys: Record(own.text, own_terms, draft, syntax=own.syntax)
+            for own, own_terms, draft in zip(sources, terms, drafts, strict=True)
         }
 
-    def _apply(self, step: Step, passages: Passages) -> Passages:
-        """Run a step on the segments of all records at once, and check what it returns."""
-        places = [
-            (i, n) for i, own in passages.items() for n, s in enumerate(own) if step.applies(s)
-        ]
-        if not places:
-            return passages
-        checker = self.checker if step.with_terms else replace(self.checker, checks_terms=False)
-        results = step.run([passages[index][number] for index, number in places], checker)
-        passages = {index: list(own) for index, own in passages.items()}
-        for (index, number), segment in zip(places, results, strict=True):
-            if not segment.from_draft:
-                text = split.with_opening_capital(segment, self.checker)
-                text = split.widened(text, segment.terms, self.backend, self.checker)
-                segment = replace(segment, text=text)
-            passages[index][number] = split.checked(segment, self.checker)
-        return passages
+    def _unreadable(self, record: Record, error: InputError) -> Translation | InputError:
+        if not record.has_draft:
+            return NoValidTranslation(error.cause)
+        return self._result(record, Outcome(record.draft or "", "draft", record.draft or ""))
 
-    def _text(self, record: Record, segments: list[Segment]) -> str:
-        text = split.join_segments(segments, self.backend.target.language)
-        is_ours = not segments[0].from_draft
-        return split.widened(text, record.terms, self.backend, self.checker) if is_ours else text
+    def _outcomes(self, records: Mapping[Key, Record]) -> dict[Key, Outcome | InputError]:
+        """Run the steps, and again for each record that lost a number or a name.
 
-    def _faults(self, record: Record, segments: list[Segment]) -> Sequence[Violation]:
-        text, first = self._text(record, segments), segments[0]
-        is_whole = (first.source, first.text, first.terms) == (record.source, text, record.terms)
-        return first.violations if is_whole else self._violations(record, text)
+        A model that reads terms is then given those as terms. If that fails, they are masked.
+        """
+        checker = self.checker
+        outcomes: dict[Key, Outcome | InputError] = {
+            key: Outcome(own.draft, "draft", own.draft)
+            for key, own in records.items()
+            if own.draft and own.has_draft and not self._violations(own, own.draft)
+        }
+        due = {key: own for key, own in records.items() if key not in outcomes}
+        outcomes |= self._masked_run({key: mask(own, checker) for key, own in due.items()})
+        losses = self._losses(due, outcomes)
+        if self.steps.backend.reads_terms:
+            guided = {
+                key: with_literal_terms(due[key], *own, checker) for key, own in losses.items()
+            }
+            outcomes |= self._masked_run({key: mask(own, checker) for key, own in guided.items()})
+            losses = self._losses({key: due[key] for key in guided}, outcomes)
+        masks = {key: mask(due[key], checker, names) for key, (_, names) in losses.items()}
+        return outcomes | self._masked_run(masks)
+
+    def _losses(
+        self, records: Mapping[Key, Record], outcomes: Mapping[Key, Outcome | InputError]
+    ) -> dict[Key, tuple[str, list[str]]]:
+        """Give the text and the garbled names of each translation that lost something."""
+        return {
+            key: (outcome.text, names)
+            for key, record in records.items()
+            if isinstance(outcome := outcomes[key], Outcome) and not record.has_draft
+            if (names := lost_in_translation(record, outcome.text, self.checker)) is not None
+        }
+
+    def _masked_run(self, masks: Mapping[Key, Mask]) -> dict[Key, Outcome | InputError]:
+        found = self.steps.run(dict(enumerate(own.record for own in masks.values())))
+        return {
+            key: own
+            if isinstance(own := found[index], InputError)
+            else Outcome(used.unmask(own.text), own.stage, used.unmask(own.draft))
+            for index, (key, used) in enumerate(masks.items())
+        }
+
+    def _result(self, record: Record, outcome: Outcome | InputError) -> Translation | InputError:
+        """A draft that could not be mended is returned as it was, with what is wrong with it."""
+        if isinstance(outcome, InputError):
+            return outcome
+        if not (faults := self._violations(record, outcome.text)):
+            return self._translation(record, outcome)
+        if not (record.draft and record.has_draft):
+            return NoValidTranslation(f"no valid translation was found: {faults[0].message}")
+        result = self._translation(record, Outcome(record.draft, "review", record.draft))
+        return replace(result, violations=tuple(self._violations(record, record.draft)))
 
     def _violations(self, record: Record, text: str) -> list[Violation]:
-        return self.checker.violations(record.source, text, record.terms)
+        return self.checker.violations(record.source, text, record.terms, record.syntax)
 
-    def _result(self, record: Record, text: str, stage: Stage, draft: str) -> Translation:
-        terms = required(record.terms)
-        found = self.checker.occurrences(record.source, text, terms)
-        spans = (self._term_span(*pair, text) for pair in zip(terms, found, strict=True))
-        return Translation(text, tuple(spans), stage, draft, tuple(terms))
+    def _translation(self, record: Record, outcome: Outcome) -> Translation:
+        terms, text, language = required(record.terms), outcome.text, self.checker.source_lang
+        source, prose = readable(record.source, language, text) if terms else ("", text)
+        found = self.checker.occurrences(source, prose, terms)
+        spans = (self._term_span(*pair, prose, text) for pair in zip(terms, found, strict=True))
+        draft = record.draft if record.draft and record.has_draft else outcome.draft
+        return Translation(text, tuple(spans), outcome.stage, draft, tuple(terms))
 
-    def _term_span(self, term: Term, found: dict[Span, str], text: str) -> TermSpan:
+    def _term_span(self, term: Term, found: dict[Span, str], prose: str, text: str) -> TermSpan:
         if not found:
             return TermSpan(term.text, None)
         span, target = next(iter(found.items()))
-        return TermSpan(text[slice(*span)] if self.checker.matcher.inflects(term) else target, span)
+        written = prose[slice(*span)]
+        if prose != text:  # an access key or ICU's quoting may stand inside the term
+            match = regex.search("[&_']?".join(map(regex.escape, written)), text)
+            span = match.span() if match else (0, len(text))
+        return TermSpan(written if self.checker.matcher.inflects(term) else target, span)
+
+
+def _joined(record: Record, parts: Mapping[icu.Keys, Outcome | InputError]) -> Outcome | InputError:
+    """Put the branches of an ICU message together again."""
+    if errors := [own for own in parts.values() if isinstance(own, InputError)]:
+        return errors[0]
+    outcomes: Sequence[Outcome] = [own for own in parts.values() if isinstance(own, Outcome)]
+    stage = latest(own.stage for own in outcomes)
+    if stage == "draft":
+        return Outcome(record.draft or "", stage, record.draft or "")
+    if () in parts and not icu.has_choices(record.source):
+        return outcomes[0]
+    texts, _, drafts = zip(*outcomes, strict=True)
+    text, draft = (icu.assemble(list(map(icu.Branch, parts, own))) for own in (texts, drafts))
+    return Outcome(text, stage, draft)

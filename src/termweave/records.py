@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from termweave.config.networks import Match
 from termweave.errors import InputError
 from termweave.glossary import Glossary
 from termweave.limits import MAX_LINE_BYTES, MAX_PLACEHOLDERS_PER_RECORD
+from termweave.syntax.rules import PLAIN, Syntax
 from termweave.terms.matching import Span
 from termweave.terms.term import Term, parse_terms
 from termweave.terms.violations import Violation
@@ -35,6 +36,11 @@ class Record(NamedTuple):
     terms: tuple[Term, ...] = ()
     draft: str | None = None
     second_draft: str | None = None
+    syntax: Syntax = PLAIN
+
+    @property
+    def has_draft(self) -> bool:
+        return bool(self.draft and self.draft.strip())
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,18 @@ class Segment:
     before: str = ""  # whitespace and layout
     after: str = ""
     violations: tuple[Violation, ...] = ()
+
+
+class Outcome(NamedTuple):
+    """What the steps made of a record, before it is checked as a whole."""
+
+    text: str
+    stage: Stage
+    draft: str
+
+
+def latest(stages: Iterable[Stage]) -> Stage:
+    return max(stages, key=get_args(Stage).index)
 
 
 class TermSpan(NamedTuple):
@@ -82,11 +100,12 @@ def as_rows(**columns: Iterable[Any] | None) -> list[tuple[Any, ...]]:
 
 
 def checked_record(row: tuple[Any, ...], glossary: Glossary | None, match: Match) -> Record:
-    """Make a record of a source, its terms and any drafts, or raise `InputError`."""
+    """Make a record of a source, its terms, its format and any drafts, or raise `InputError`."""
     source, terms = _checked_text(row[0], "source"), parse_terms(row[1])
     if glossary:
         terms = parse_terms(glossary.terms(source, terms, match == "inflected"))
-    return Record(source, terms, *(_checked_text(draft, "draft") for draft in row[2:]))
+    draft, second, *_ = *(_checked_text(own, "draft") for own in row[3:]), None, None
+    return Record(source, terms, draft, second, Syntax.parse(row[2]))
 
 
 def _checked_text(text: object, name: str) -> str:

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from typing import get_args
 
 import numpy as np
+import regex
 
 from termweave.backends.base import Backend
 from termweave.errors import InputError
 from termweave.limits import MAX_DRAFT_STRETCH
 from termweave.morphology import morphology
-from termweave.records import Record, Segment, Stage
+from termweave.records import Record, Segment
 from termweave.terms.inflection import capitalised
 from termweave.terms.term import Term, required
 from termweave.terms.violations import Checker
@@ -28,7 +28,7 @@ def split_record(record: Record, backend: Backend, checker: Checker) -> list[Seg
 
     In the others it is optional, so that its forbidden wordings are avoided everywhere.
     """
-    if record.draft and record.draft.strip():
+    if record.draft and record.has_draft:
         segments = _split_draft(record, record.draft, backend, checker)
     else:
         lead, pieces = _cut_source(record, backend, checker)
@@ -166,21 +166,22 @@ def join_segments(segments: Sequence[Segment], language: str) -> str:
     return join(segments[0].before, [Piece(s.text, s.after) for s in segments], language)
 
 
-def latest_stage(segments: Sequence[Segment]) -> Stage:
-    return max((segment.stage for segment in segments), key=get_args(Stage).index)
-
-
 def with_opening_capital(segment: Segment, checker: Checker) -> str:
-    """Capitalise an inflecting term that opens the text, if the source opens with a capital."""
-    source, text = segment.source, segment.text
-    if not (checker.checks_terms and source[:1].isupper() and text[:1].islower()):
+    """Capitalise the text if the source opens with a capital, and a model could not have.
+
+    That is so for an inflecting term, and for a letter whose capital it may lack, such as `ö`.
+    """
+    source, text, language = segment.source, segment.text, checker.target_lang
+    if not (source[:1].isupper() and text[:1].islower() and uses_spaces(language)):
         return text
+    terms = required(segment.terms)
+    found = zip(terms, checker.occurrences(source, text, terms), strict=True)
+    opening = [term for term, spans in found if any(start == 0 for start, _ in spans)]
+    if not opening:
+        return text if text[0].isascii() else capitalised(text)
     # A name such as npm is in no dictionary, and keeps its case.
-    knows = morphology(checker.target_lang).knows
-    terms = [t for t in required(segment.terms) if checker.matcher.inflects(t)]
-    spans = (span for own in checker.occurrences(source, text, terms) for span in own)
-    opens = any(start == 0 and knows(text[:end].split()[0]) for start, end in spans)
-    return capitalised(text) if opens and uses_spaces(checker.target_lang) else text
+    is_word = morphology(language).knows(regex.split(r"[^\w-]", text)[0])
+    return capitalised(text) if is_word and all(map(checker.matcher.inflects, opening)) else text
 
 
 def widened(text: str, terms: Sequence[Term], backend: Backend, checker: Checker) -> str:

@@ -13,13 +13,15 @@ from termweave.files import StrPath
 from termweave.glossary import Glossary
 from termweave.hardware import choose_device, int8_device
 from termweave.model_folder import MSLEVT, ModelFiles
-from termweave.pipeline import Pipeline, Run, Step
+from termweave.pipeline import Pipeline
 from termweave.records import Record, Segment, Translation, as_rows, checked_record
 from termweave.repairs.mslevt import MslevtRepair, no_mslevt
 from termweave.repairs.post_editor import PostEditor
 from termweave.repairs.substitution import Substitution
 from termweave.repairs.term_search import TermSearch, may_search
 from termweave.repairs.usual_wordings import UsualWordings
+from termweave.steps import Run, Step, Steps
+from termweave.syntax.rules import Syntax
 from termweave.terms.term import GivenTerms
 from termweave.terms.violations import Checker
 from termweave.workers import map_in_processes
@@ -59,13 +61,15 @@ class Translator:
         beam: int | None = None,
         device: str | None = None,
         int8: bool = False,
+        any_pair: bool = False,
     ) -> Self:
         """Open a model folder, or a Hugging Face name or folder, which needs the two languages.
 
         An option that is not given stays as the model has it. `int8` is faster, and approximate.
+        `any_pair` accepts languages that a Hugging Face model's own files do not name.
         """
         if not isinstance(model, ModelFiles):
-            model = ModelFiles.open(model, source_lang, target_lang)
+            model = ModelFiles.open(model, source_lang, target_lang, any_pair)
         manifest, place = model.manifest, int8_device(device) if int8 else choose_device(device)
         backend = resolve_name(BACKENDS[manifest.kind])(model, place, int8)
         has_mslevt = MSLEVT in model.others
@@ -86,16 +90,18 @@ class Translator:
         terms: Iterable[GivenTerms] | None = None,
         *,
         glossary: Glossary | None = None,
+        formats: Iterable[str | Syntax | None] | None = None,
         return_errors: bool = False,
         **options: Any,
     ) -> list[Any]:
         """Return a `Translation` for each source, in order. `terms` has an entry for each.
 
+        `formats` has each source's gettext flag, such as `c-format`, where that is known.
         `options` are `repair`, `match` and `beam`, for this call. A record that cannot be
         translated raises `InputError`. With `return_errors`, the error takes its place in the list.
         """
         self.check_drafts(0)
-        rows = as_rows(sources=sources, terms=terms)
+        rows = as_rows(sources=sources, terms=terms, formats=formats)
         return self._run(rows, glossary, self.pipeline(**options), return_errors)
 
     def post_edit(
@@ -106,6 +112,7 @@ class Translator:
         second_drafts: Iterable[str] | None = None,
         *,
         glossary: Glossary | None = None,
+        formats: Iterable[str | Syntax | None] | None = None,
         return_errors: bool = False,
         **options: Any,
     ) -> list[Any]:
@@ -115,7 +122,7 @@ class Translator:
         """
         seconds = {} if second_drafts is None else {"second_drafts": second_drafts}
         self.check_drafts(1 + len(seconds))
-        rows = as_rows(sources=sources, terms=terms, drafts=drafts, **seconds)
+        rows = as_rows(sources=sources, terms=terms, formats=formats, drafts=drafts, **seconds)
         return self._run(rows, glossary, self.pipeline(**options), return_errors)
 
     def check_drafts(self, count: int) -> None:
@@ -133,9 +140,13 @@ class Translator:
         options, backend = self.options.changed(**changes), self.backend
         rules = options.match, backend.target.finds_placeholders, options.repair != "none"
         checker = Checker(self.source_lang, self.target_lang, *rules)
+        return Pipeline(checker, self._steps(options, replace(checker, is_masked=True), edits_all))
+
+    def _steps(self, options: Options, checker: Checker, edits_all: bool) -> Steps:
+        backend = self.backend
         first_pass: Run = partial(_translate, backend, options.beam)
         if not isinstance(backend, ScoringBackend):
-            return Pipeline(backend, checker, first_pass, [], None)
+            return Steps(backend, checker, first_pass, [], None)
         if checker.checks_terms and backend.reads_terms:
             first_pass = partial(self._usual_wordings.translate, beam=options.beam)
         search = TermSearch(backend, options.beam)
@@ -150,7 +161,7 @@ class Translator:
             steps.append(Step(search.decode_freely, lambda s: _is_ours(s) and _breaks_term(s)))
         steps.append(Step(search, lambda s: bool(s.violations) and may_search(s, checker)))
         last_resort = Step(replace(search, strict=True), _is_ours)
-        return Pipeline(backend, checker, first_pass, steps, last_resort)
+        return Steps(backend, checker, first_pass, steps, last_resort)
 
     @cached_property
     def _usual_wordings(self) -> UsualWordings:

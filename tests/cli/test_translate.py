@@ -78,12 +78,12 @@ msgstr ""
 """
 
 
-def test_a_catalogue_is_translated_then_post_edited_until_check_passes(run, tmp_path, caplog):
+def test_a_catalogue_is_translated_then_post_edited_until_check_passes(run, tmp_path):
     assert run("translate in.pot --glossary g.csv -o a.po", in_pot=PO) == 0
     new, finished, icu = polib.pofile(str(tmp_path / "a.po"))
     assert new.fuzzy and new.msgstr.endswith("\n")
-    assert (finished.fuzzy, finished.msgstr, icu.msgstr) == (False, "書類", "")
-    assert "left 1 ICU" in caplog.text
+    assert (finished.fuzzy, finished.msgstr) == (False, "書類")
+    assert icu.msgstr.startswith("{n, plural, other {") and "ファイル" in icu.msgstr
     assert run("check a.po --glossary g.csv") == 1
 
     assert run("post-edit a.po --glossary g.csv -o b.po") == 0
@@ -121,7 +121,7 @@ def test_inline_tags_survive(run, tmp_path):
         ("translate in.txt", {"in_txt": "a" * 2_000_000}, "in.txt:1: the line is longer"),
         ("translate in.txt", {"in_txt": "a\n" + "%s " * 1001}, "in.txt:2: the text has more"),
         ("translate out", {}, "out: the output is also an input"),
-        ("translate g.csv", {}, "g.csv: translate takes text"),
+        ("translate g.csv", {}, "g.csv: .csv files are not read"),
         ("translate i.txt --terms t", {"i_txt": "a\nb", "t": "c"}, "t: has terms for 1 sentences"),
         ("post-edit i.txt --draft d", {"i_txt": "a", "d": "b\nc"}, "d: has 2 drafts, but there"),
         ("post-edit i.txt", {"i_txt": "a"}, "post-edit needs --draft"),

@@ -6,7 +6,8 @@ import pytest
 
 from termweave.errors import InputError
 from termweave.files import read_lines
-from termweave.formats.catalogues import catalogue_reader
+from termweave.formats.catalogues import catalogue_reader, document_reader
+from termweave.formats.document_pairs import DocumentPair
 from termweave.formats.memories import read_memory
 from termweave.formats.records import line_format, parse_records
 from termweave.formats.term_lists import read_term_list
@@ -24,6 +25,12 @@ DAMAGE = [
 def rewrite_catalogue(path):
     catalogue = catalogue_reader(path)(path, "ja")
     return catalogue.render({unit: unit.source for unit in catalogue.units}, "ja")
+
+
+def rewrite_document(path):
+    read = document_reader(path)
+    pair = DocumentPair(read(path), read(path), "ru", False)
+    return pair.render({unit: unit.source for unit in pair.units}, "ru")
 
 
 def use_glossary(path):
@@ -45,6 +52,23 @@ SAMPLES = {
         rewrite_catalogue,
         '<?xml version="1.0" encoding="utf-8"?><xliff><file><trans-unit><source>a <g id="1">b</g>'
         "<x/></source><target>c</target></trans-unit></file></xliff>",
+    ),
+    "a.json": (
+        rewrite_document,
+        '{"a_one": "b", "a_other": ["\\u00e9", {"@c": "d"}], "e_other": "f"}',
+    ),
+    "a.xml": (
+        rewrite_document,
+        '<resources><string>a\\n<b>c</b><![CDATA[<a b="c">d</a>]]></string>'
+        '<plurals><item quantity="other">%d</item></plurals></resources>',
+    ),
+    "a.html": (
+        rewrite_document,
+        '<html lang=en><p>a <a title="b">c</a><br><code>d</code>&amp;<!--e-->',
+    ),
+    "a.md": (
+        rewrite_document,
+        '# a\n> *b* [c](d "e")  \n> <i>f</i> ![g][h]\n\n|i|`j`|\n|-|-|\n\n- <p>k</p>\n\n[h]: l\n',
     ),
     "a.tmx": (
         lambda path: list(read_memory(path, "en", "ja")),

@@ -60,7 +60,6 @@ def test_a_score_column_is_read(tmp_path):
         (CLEAN + "no tab\n", ":4: the header has 2 cells, this line 1"),
         (CLEAN + "a\tb\tc\n", ":4: the header has 2 cells, this line 3"),
         (CLEAN.replace("\t", "|"), ":1: no header names the columns en and ja"),
-        (CLEAN.replace("\n", "\r"), ":1: lines end in a lone CR"),
         ("en\tja\ten\n", ":1: the header needs exactly one column each"),
         ("en\tja\n", "holds no sentence pair"),
         ("en\tja\tscore\na\tb\t0,5\n", ":2: the alignment score '0,5' is not a number"),

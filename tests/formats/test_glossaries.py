@@ -1,3 +1,5 @@
+from datetime import datetime
+
 import openpyxl
 import pytest
 
@@ -122,3 +124,44 @@ def test_regional_columns_need_the_region(tmp_path):
     assert load(tmp_path, "g.csv", text, "zh_TW").terms("file")[0].targets == ("檔案",)
     with pytest.raises(InputError, match="could be any of zh-CN, zh-TW"):
         load(tmp_path, "g.csv", text, "zh")
+
+
+@pytest.mark.parametrize("header", ["Term,German", "English,Definition", "Source,Target (German)"])
+def test_columns_for_something_else_are_refused_by_name(tmp_path, header):
+    with pytest.raises(InputError, match=":1: needs columns for en and ja, but has"):
+        load(tmp_path, "g.csv", f"{header}\nfile,Datei")
+
+
+def test_a_gap_in_the_target_column_is_skipped_and_counted(tmp_path, caplog):
+    gaps = "".join(f"word{i},{gap}\n" for i, gap in enumerate(["#N/A", "#REF!", "N/A", "-"]))
+    glossary = load(tmp_path, "g.csv", f"en,ja\nnot applicable,N/A\n{gaps}")
+    assert len(glossary) == 1 and "skipped 4 entries" in caplog.text
+
+
+def test_too_many_targets_in_one_cell_are_refused(tmp_path):
+    with pytest.raises(InputError, match=":2: one term has more than 300"):
+        load(tmp_path, "g.csv", "en,ja\nfile," + "|".join(f"語{n}" for n in range(1000)))
+
+
+def test_a_workbook_is_read_as_it_is_shown(tmp_path):
+    book = openpyxl.Workbook()
+    shown = {
+        "007": (7, "000"),
+        "50%": (0.5, "0%"),
+        "1,250.50 kg": (1250.5, '#,##0.00" kg"'),
+        "2027-03-09": (datetime(2027, 3, 9), "yyyy\\-mm\\-dd"),
+        "Mar 9 2:05 PM": (datetime(2027, 3, 9, 14, 5), "[$-409]mmm d h:mm AM/PM;@"),
+        "0.3": (0.1 + 0.2, "General"),
+    }
+    book.active.append(["en", "ja"])
+    for value, number_format in shown.values():
+        book.active.append(["file", value])
+        book.active.cell(book.active.max_row, 2).number_format = number_format
+    book.active.merge_cells(f"A2:A{book.active.max_row}")
+    book.save(tmp_path / "g.xlsx")
+    assert Glossary.load(tmp_path / "g.xlsx", "en", "ja").terms("A file")[0].targets == tuple(shown)
+
+
+def test_excels_unicode_text_is_read(tmp_path):
+    (tmp_path / "g.txt").write_text("en\tja\r\nfile\tファイル\r\n", encoding="utf-16")
+    assert Glossary.load(tmp_path / "g.txt", "en", "ja").terms(SENTENCE) == EXPECTED[:1]

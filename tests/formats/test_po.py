@@ -67,7 +67,14 @@ def test_only_targets_flags_and_the_header_change(tmp_path, newline):
 
 @pytest.mark.parametrize(
     ("language", "sources"),
-    [("ja", ["%d files"]), ("de", ["One file", "%d files"]), ("ru", ["%d files"] * 3)],
+    [
+        ("ja", ["%d files"]),
+        ("de", ["One file", "%d files"]),
+        ("ru", ["%d file", "%d files", "%d files"]),
+        ("fr", ["%d file", "%d files", "%d files"]),
+        ("pt_BR", ["%d file", "%d files", "%d files"]),
+        ("pt_PT", ["One file", "%d files", "%d files"]),
+    ],
 )
 def test_each_plural_form_gets_a_wording_that_fits_its_numbers(tmp_path, language, sources):
     assert [unit.source for unit in catalogue(tmp_path, TEMPLATE, language).units[1:]] == sources

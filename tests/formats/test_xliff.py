@@ -146,3 +146,49 @@ def test_a_pair_left_empty_in_the_target_is_still_that_pair(tmp_path, empty):
     )
     (unit,) = XliffCatalogue(path).units
     assert (unit.source, unit.target) == ("<g1>a</g1>", "b<g1></g1>")
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ('<x id="START_LINK_1"/>a<x id="CLOSE_LINK"/><x id="LINE"/>', "<g1>a</g1><x2/>"),
+        ('<it id="1" pos="open">[</it>a<it id="2" pos="close">]</it>', "<g1>a</g1>"),
+        ('a <sm id="m" translate="no"/>b <ph id="1"/><em startRef="m"/> c', "a <x1/> c"),
+        (
+            'a <mrk translate="no">b <mrk translate="yes">c</mrk></mrk>',
+            "a <g1><x2/><g3>c</g3></g1>",
+        ),
+    ],
+)
+def test_pairs_and_protected_spans(tmp_path, source, text):
+    xliff = catalogue(tmp_path, version_1(f"<trans-unit><source>{source}</source></trans-unit>"))
+    assert xliff.units[0].source == text
+    assert f"{REVIEW}>{source}</target>" in render(xliff, text).decode()
+
+
+def test_a_protected_span_runs_on_into_the_next_segment(tmp_path):
+    sources = ['a<sm id="m" translate="no"/>b', 'c<em startRef="m"/>d']
+    unit = "".join(f"<segment><source>{own}</source></segment>" for own in sources)
+    xliff = catalogue(tmp_path, version_2(f"<unit>{unit}</unit>"))
+    assert [unit.source for unit in xliff.units] == ["a<x1/>", "<x1/>d"]
+
+
+def test_a_text_inside_a_tag_is_a_unit(tmp_path):
+    unit = '<trans-unit><source>a<ph id="1">[<sub>b</sub>]</ph></source></trans-unit>'
+    xliff = catalogue(tmp_path, version_1(unit))
+    assert '><ph id="1">[<sub>B</sub>]</ph>A</target>' in render(xliff, "<x1/>A", "B").decode()
+
+
+def test_the_locks_and_states_of_trados_and_memoq(tmp_path):
+    segments = "".join(f'<mrk mtype="seg" mid="{n}">s{n}</mrk>' for n in (1, 2))
+    units = (
+        f"<trans-unit><source>s</source><seg-source>{segments}</seg-source><target>{segments}</target>"
+        '<sdl:seg-defs><sdl:seg id="1" locked="true"/><sdl:seg id="2"/></sdl:seg-defs></trans-unit>'
+        '<trans-unit mq:locked="locked"><source>s3</source></trans-unit>'
+        '<trans-unit mq:status="NotStarted"><source>s4</source></trans-unit>'
+    )
+    xliff = catalogue(tmp_path, version_1(units))
+    assert [(unit.source, unit.status) for unit in xliff.units] == [("s2", "open"), ("s4", "open")]
+    written = render(xliff, "t2", "t4").decode()
+    assert 's1</mrk><mrk mtype="seg" mid="2">t2' in written
+    assert '<sdl:seg id="2" conf="Draft" origin="mt"/>' in written and "PartiallyEdited" in written

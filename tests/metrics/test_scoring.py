@@ -82,7 +82,7 @@ def test_ter_of_the_example_in_its_paper():
 
 @pytest.mark.parametrize(
     ("language", "tokenizer"),
-    [("ja", "ja-mecab"), ("zh_CN", "zh"), ("th", "char"), ("pt_BR", "13a"), ("ko", "13a")],
+    [("ja", "ja-mecab"), ("zh_CN", "zh"), ("th", "char"), ("pt_BR", "13a"), ("ko", "ko-mecab")],
 )
 def test_each_language_has_a_tokenizer_that_is_installed(language, tokenizer):
     assert default_tokenizer(language) == tokenizer
@@ -164,7 +164,7 @@ def test_unequal_lists_are_refused():
         (["hyp"], "give --ref, --terms or both"),
         (["hyp", "--ref", "short"], "short:2: ends after line 1, but hyp has text on line 2"),
         (["hyp", "--ref", "empty"], "empty:1: is empty, but hyp has text on line 1"),
-        (["hyp", "--ref", "mac"], "mac:2: ends early (a lone CR ends no line"),
+        (["hyp", "--ref", "mac"], "mac:1: has a lone CR"),
         (["hyp", "--terms", "short"], "short: has terms for 1 sentences, but there are 3"),
         (["empty", "--ref", "empty"], "empty: there are no translations"),
         (["hyp", "--ref", "absent"], "absent: No such file"),

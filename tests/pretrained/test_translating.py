@@ -10,7 +10,7 @@ from termweave import InputError, TermweaveError, Translator
 from termweave.pretrained.prompts import _code
 from termweave.text.placeholders import placeholder_faults
 
-UNSURE = ["The dog.", "The the tree table garden likes.", "mail sees dog and dog finds the 23"]
+UNSURE = ["The dog.", "The the tree table garden likes.", "mail sees dog and dog finds the"]
 
 
 def test_the_free_search_gives_what_generate_gives(each_family, toy_pairs):
@@ -92,7 +92,7 @@ def test_post_editing_keeps_to_a_draft(family):
     ],
 )
 def test_a_language_finds_the_models_code(language, codes, wanted):
-    assert codes[_code({code: n for n, code in enumerate(codes)}, language, None)] == wanted
+    assert _code(codes, language, None) == wanted
 
 
 @pytest.mark.parametrize("name", ["t5", "marian", "marian-separate", "fsmt", "mbart"])

@@ -34,6 +34,7 @@ class Backend(ABC):
     """A model that gives text. Its translations are checked, but cannot be repaired."""
 
     stage: Stage = "pretrained"
+    reads_terms = False  # whether it was trained to follow terms
     drafts_read = 0  # by a post-editor, after the source
     prefers_processes = False  # to threads, on a CPU
 
@@ -64,7 +65,6 @@ class Backend(ABC):
 class ScoringBackend(Backend):
     """A model that gives next-token probabilities, so that every repair can use it."""
 
-    reads_terms = False  # whether it was trained to follow terms
     reads_inline_terms = False  # whether it was trained on sources that have terms in them
 
     def __init__(self, codec: Codec, decoding: SearchSettings, device: torch.device) -> None:

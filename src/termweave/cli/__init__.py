@@ -56,7 +56,7 @@ def _dispatch(argv: list[str]) -> int:
     command.add_arguments(parser)
     if name == "run" and not {"-h", "--help"} & set(arguments):  # the rest are Snakemake's
         return command.run(argparse.Namespace(arguments=arguments))
-    return command.run(parser.parse_args(["--help"] if name == "run" else arguments))
+    return command.run(parser.parse_intermixed_args(["--help"] if name == "run" else arguments))
 
 
 def _overview() -> argparse.ArgumentParser:

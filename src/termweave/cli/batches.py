@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from termweave.cli import EXIT_FAULTS
 from termweave.cli.streams import display_name
@@ -45,33 +45,30 @@ class BatchTranslator:
             logger.warning(f"{counts} terms are missing (--repair none)")
         return EXIT_FAULTS if self.failed_count else 0
 
+    def fail(self, cause: str, line: int) -> None:
+        logger.error(InputError(cause, display_name(self.path), line))
+        self.failed_count += 1
+
     def _translate(self, chunk: list[InputLine]) -> list[Translation | InputError]:
         sources, terms = [line.source for line in chunk], [line.terms for line in chunk]
+        options: dict[str, Any] = {"glossary": self.glossary, "return_errors": True}
+        options["formats"] = [line.syntax for line in chunk]
         if not self.from_drafts:
-            return self.translator.translate(
-                sources, terms, glossary=self.glossary, return_errors=True
-            )
+            return self.translator.translate(sources, terms, **options)
         drafts = [line.draft for line in chunk]
         seconds = [line.second_draft for line in chunk if line.second_draft is not None] or None
-        return self.translator.post_edit(
-            sources, drafts, terms, seconds, glossary=self.glossary, return_errors=True
-        )
+        return self.translator.post_edit(sources, drafts, terms, seconds, **options)
 
     def _counted(self, line: InputLine, result: Translation | InputError) -> Translation:
         """Bad input ends the run. A record without a valid translation is named, and left as is."""
-        place = display_name(self.path), line.number
         if isinstance(result, NoValidTranslation):
-            logger.error(InputError(result.cause, *place))
-            self.failed_count += 1
+            self.fail(result.cause, line.number)
             return Translation(line.draft, (), "failed", line.draft)
         if isinstance(result, InputError):
-            raise InputError(result.cause, *place)
+            raise InputError(result.cause, display_name(self.path), line.number)
         if result.violations:
             faults = "; ".join(dict.fromkeys(own.message for own in result.violations))
-            logger.error(
-                InputError(f"no sound edit was found, so it is left for review: {faults}", *place)
-            )
-            self.failed_count += 1
+            self.fail(f"no sound edit was found, so it is left for review: {faults}", line.number)
         self.term_count += len(result.terms)
         self.missed_count += sum(term.span is None for term in result.terms)
         return result

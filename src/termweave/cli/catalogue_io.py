@@ -1,11 +1,13 @@
-"""Translating or post-editing a PO or XLIFF file."""
+"""Translating or post-editing a file that is read whole: a catalogue or a document."""
 
-import argparse
 import logging
 
 from termweave.cli import streams
 from termweave.cli.batches import BatchTranslator
+from termweave.cli.inputs import Job
 from termweave.errors import InputError
+from termweave.formats.catalogues import catalogue_reader, document_reader
+from termweave.formats.document_pairs import DocumentPair
 from termweave.formats.records import InputLine
 from termweave.formats.units import Catalogue, Unit
 from termweave.progress import Progress
@@ -14,43 +16,55 @@ from termweave.text.languages import base_language
 logger = logging.getLogger(__name__)
 
 
-def translate_catalogue(
-    batches: BatchTranslator, catalogue: Catalogue, args: argparse.Namespace
-) -> None:
+def translate_catalogue(batches: BatchTranslator, job: Job) -> None:
+    catalogue = _read(batches, job)
     _check_languages(batches, catalogue.units)
-    due = [unit for unit in catalogue.units if _is_due(unit, batches.from_drafts)]
-    # Translated as prose, an ICU message would no longer parse.
-    units = [unit for unit in due if not unit.is_icu_choice]
+    units = [unit for unit in catalogue.units if _is_due(unit, batches.from_drafts)]
     records = (_input_line(unit, batches) for unit in units)
-    with streams.open_output(args.output) as output:
+    with streams.open_output(job.output) as output:
         with Progress("translating", len(units), "texts") as progress:
             results = batches.run(streams.chunks(records), progress)
             translations = [translation for chunk in results for _, translation in chunk]
-        targets = {
-            unit: translation.text
-            for unit, translation in zip(units, translations, strict=True)
-            if translation.stage not in ("draft", "failed")
-        }
+        # A document has no mark for review, so a draft that is left for it is not written again.
+        unchanged = {"draft", "failed", *["review"] * (job.format == "document")}
+        pairs = zip(units, translations, strict=True)
+        targets = {unit: own.text for unit, own in pairs if own.stage not in unchanged}
         output.write(catalogue.render(targets, batches.translator.target_lang))
-    unmended = sum(translation.stage == "review" for translation in translations)
+    for line, problem in catalogue.problems if batches.from_drafts else ():
+        batches.fail(problem, line)
+    changed = sum(own.stage not in ("draft", "failed", "review") for own in translations)
+    unmended = sum(own.stage == "review" for own in translations)
+    marks = job.format == "catalogue"
     logger.info(
-        f"{batches.path}: {len(targets) - unmended:,} of {len(catalogue.units):,} texts "
-        f"{'changed' if batches.from_drafts else 'translated'} and marked for review"
-        + f"; {unmended:,} more need a person, and are marked too"
+        f"{batches.path}: {changed:,} of {len(catalogue.units):,} texts "
+        f"{'changed' if batches.from_drafts else 'translated'}{' and marked for review' * marks}"
+        + f"; {unmended:,} more need a person{', and are marked too' * marks}"
         * bool(unmended)
     )
-    if skipped := [str(unit.line) for unit in due if unit.is_icu_choice]:
-        logger.warning(
-            f"{batches.path}: left {len(skipped):,} ICU plural or select messages as they were "
-            f"(the first on line {skipped[0]})"
-        )
+
+
+def _read(batches: BatchTranslator, job: Job) -> Catalogue:
+    language = batches.translator.target_lang
+    if reader := catalogue_reader(job.input):
+        return reader(job.input, language)
+    read = document_reader(job.input)
+    assert read
+    translation = read(job.draft) if job.draft else None
+    pair = DocumentPair(read(job.input), translation, language, batches.from_drafts)
+    if job.draft and batches.from_drafts:
+        batches.path = job.draft
+    elif job.draft and pair.unpaired_count:
+        logger.warning(f"{job.draft}: left out {pair.unpaired_count:,} texts that the source lacks")
+    return pair
 
 
 def _input_line(unit: Unit, batches: BatchTranslator) -> InputLine:
     """An accepted exception goes in as the entry's own term, which outranks the glossary's."""
     terms = batches.glossary.terms(unit.source) if batches.glossary and unit.accepted else []
     own = tuple(term for term in unit.with_exceptions(terms) if term not in terms)
-    return InputLine(unit.source, own, unit.line, unit.target * batches.from_drafts)
+    return InputLine(
+        unit.source, own, unit.line, unit.target * batches.from_drafts, syntax=unit.syntax
+    )
 
 
 def _is_due(unit: Unit, from_drafts: bool) -> bool:

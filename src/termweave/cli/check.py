@@ -7,7 +7,13 @@ from termweave.cli.options import GLOSSARY_HELP, MATCH_RULES
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="PO, XLIFF, TMX, TSV or JSON Lines")
+    add(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="PO, XLIFF, TMX, TSV or JSON Lines; others need --source",
+    )
+    add("--source", metavar="FILE", help="what the JSON, Android, Markdown or HTML files translate")
     add("--glossary", metavar="FILE", help=GLOSSARY_HELP)
     add("--match", choices=MATCH_RULES, default="inflected", help="when a term counts as present")
     add("--source-lang", metavar="L", help="if a file omits it (default: en)")

@@ -4,7 +4,7 @@ import argparse
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,10 @@ from typing import NamedTuple
 from termweave.cli import EXIT_ERROR, EXIT_FAULTS, print_error
 from termweave.cli.streams import open_output
 from termweave.errors import InputError
-from termweave.formats.catalogues import catalogue_reader
+from termweave.files import suffix_of
+from termweave.formats.catalogues import catalogue_reader, document_reader
+from termweave.formats.document_pairs import DocumentPair
+from termweave.formats.language_names import language_in_path
 from termweave.formats.records import line_format, read_translations
 from termweave.formats.tmx import read_tmx
 from termweave.formats.units import Unit
@@ -40,7 +43,7 @@ class Fault(NamedTuple):
         excerpt = (
             "…" * bool(start) + text[start : start + EXCERPT] + "…" * (start + EXCERPT < len(text))
         )
-        line = f'{self.file}:{self.line}: {self.message}: "{excerpt}"'
+        line = f"{self.file}:{self.line}: {self.message}" + f': "{excerpt}"' * bool(excerpt)
         # A file must not send control codes to the terminal, nor make one fault two lines.
         return "".join(c if c.isprintable() or c in "\u3000\xa0" else ascii(c)[1:-1] for c in line)
 
@@ -74,7 +77,9 @@ class FileChecker:
     def faults(self, path: str) -> Iterator[Fault]:
         counts: Counter[str] = Counter()
         with Progress("checking", unit="translations") as progress:
-            for unit in self._units(path):
+            units, problems = self._read(path)
+            yield from (Fault(path, line, "entry", cause, "", "") for line, cause in problems)
+            for unit in units:
                 yield from self._unit_faults(path, unit, counts)
                 progress.advance()
         logger.info(
@@ -98,14 +103,22 @@ class FileChecker:
             else unit.terms
         )
         target_lang = target_lang or (glossary.target_lang if glossary else "")
-        checker = self._checker(source_lang, target_lang, args.match, not unit.is_icu_choice)
-        violations = checker.violations(*texts, unit.with_exceptions(terms))
+        checker = self._checker(source_lang, target_lang, args.match)
+        violations = checker.violations(*texts, unit.with_exceptions(terms), unit.syntax)
         counts.update(checked=1, terms=len(terms), faulty=bool(violations))
         may_inflect = any(own.term and checker.matcher.inflects(own.term) for own in violations)
         counts["without language"] += may_inflect and not target_lang
+        shown = unit.described(unit.source), unit.described(unit.target)
         distinct = {own.message: own for own in reversed(violations)}
         return [
-            Fault(path, unit.line, v.kind, v.message, *texts, v.span)
+            Fault(
+                path,
+                unit.line,
+                v.kind,
+                unit.described(v.message),
+                *shown,
+                None if unit.markup else v.span,
+            )
             for v in violations
             if distinct[v.message] is v
         ]
@@ -118,16 +131,36 @@ class FileChecker:
             raise InputError(cause, path)
         return source_lang, target_lang
 
-    def _units(self, path: str) -> Iterable[Unit]:
+    def _read(self, path: str) -> tuple[Iterable[Unit], Sequence[tuple[int, str]]]:
+        """Return a file's units, and the faults that lie in none of them."""
         args = self._args
         source_lang, target_lang = args.source_lang or "en", args.target_lang
         if reader := catalogue_reader(path):
-            return reader(path, target_lang).units
+            catalogue = reader(path, target_lang)
+            return catalogue.units, catalogue.problems
+        if document_reader(path):
+            return self._document_units(path), ()
         if line_format(path) != "text":
-            return read_translations(path, (source_lang, target_lang or ""), bool(args.glossary))
-        if Path(path).suffix.lower() != ".tmx":
+            languages = source_lang, target_lang or ""
+            return read_translations(path, languages, bool(args.glossary)), ()
+        if suffix_of(path) != ".tmx":
             cause = "needs sources beside their translations: .po, .xlf, .tmx, .tsv or .jsonl"
             raise InputError(cause, path)
         if not target_lang:
             raise InputError("give --target-lang to choose among a memory's languages", path)
-        return read_tmx(path, source_lang, target_lang)
+        return read_tmx(path, source_lang, target_lang), ()
+
+    def _document_units(self, path: str) -> list[Unit]:
+        source, read = self._args.source, document_reader(path)
+        if not (source and read):
+            raise InputError("this file holds one language; give its original as --source", path)
+        if Path(source).is_dir():
+            source = str(Path(source, Path(path).name))
+        if document_reader(source) is not read:
+            raise InputError(f"the source must have the format of {path}", source)
+        if Path(source).samefile(path):  # as in `check locales/*.json --source locales/en.json`
+            return []
+        original, translation = read(source), read(path)
+        if self._args.target_lang or translation.language == original.language:
+            translation.language = self._args.target_lang
+        return DocumentPair(original, translation, language_in_path(path), True).units

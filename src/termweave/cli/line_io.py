@@ -4,7 +4,7 @@ import argparse
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -12,8 +12,10 @@ from typing import TypeVar
 
 from termweave.cli import streams
 from termweave.cli.batches import BatchTranslator
+from termweave.cli.inputs import Job
 from termweave.errors import InputError
 from termweave.formats.records import InputLine, line_format, parse_records, read_drafts
+from termweave.formats.tables import as_cell
 from termweave.formats.term_lists import stream_term_list, wrong_length
 from termweave.progress import Progress
 from termweave.records import TermSpan, Translation
@@ -22,37 +24,60 @@ from termweave.terms.term import Term
 Item = TypeVar("Item")
 
 _LINE_BREAK = re.compile(r"\r\n|[\r\n]")
+_OPENINGS = {
+    "a PO file": re.compile(r'msg(?:id|ctxt) +"|#[:,] [\w./-]+(?::\d|-format)'),
+    "XML or HTML": re.compile(r"\s*<(?:\?xml|!doctype|html|xliff|resources)\b", re.IGNORECASE),
+    "JSON": re.compile(r'\s*(?:\{\s*$|\[?\{\s*"[^"]*"\s*:)'),
+    "subtitles": re.compile(r"WEBVTT"),
+}
 # JSON allows these in a string, but some readers end a line at them.
 _JSON_ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-def translate_lines(batches: BatchTranslator, args: argparse.Namespace) -> None:
+def translate_lines(batches: BatchTranslator, job: Job, args: argparse.Namespace) -> None:
     languages = batches.translator.source_lang, batches.translator.target_lang
     total = None
-    files = filter(None, (args.input, args.terms, args.draft, args.second_draft))
+    files = filter(None, (job.input, args.terms, job.draft, args.second_draft))
     if all(map(streams.is_rereadable, files)):
         # A first pass costs little, and finds a bad last line before the first is translated.
-        total = sum(1 for _ in _records(args, languages))
+        total = sum(1 for _ in _records(job, args, languages))
     split = streams.live_chunks if total is None else streams.chunks
-    as_json = partial(_json_line, languages)
-    as_line = as_json if line_format(args.output or "") == "jsonl" else _text_line
-    is_typed = args.input == streams.STANDARD_STREAM and sys.stdin.isatty()
+    writers: dict[str, Callable[[InputLine, Translation], str]] = {
+        "jsonl": partial(_json_line, languages),
+        "tsv": _cell_line,
+        "text": _text_line,
+    }
+    as_line = writers[line_format(job.output or "")]
+    is_typed = job.input == streams.STANDARD_STREAM and sys.stdin.isatty()
     shown = nullcontext() if is_typed else Progress("translating", total, "records")
-    with streams.open_output(args.output) as output, shown as progress:
-        for results in batches.run(split(_records(args, languages)), progress):
+    with streams.open_output(job.output) as output, shown as progress:
+        for results in batches.run(split(_records(job, args, languages)), progress):
             output.write("".join(f"{as_line(*result)}\n" for result in results).encode())
             output.flush()
 
 
-def _records(args: argparse.Namespace, languages: tuple[str, str]) -> Iterator[InputLine]:
-    name = streams.display_name(args.input)
-    format_name = args.format or line_format(args.input)
-    records = parse_records(streams.input_lines(args.input), format_name, name, languages)
+def _refusing_markup(lines: Iterable[str], name: str) -> Iterator[str]:
+    """Refuse a structured file whose name does not tell, before any of it is translated."""
+    is_start = True
+    for number, line in enumerate(lines, 1):
+        found = (own for own, pattern in _OPENINGS.items() if is_start and pattern.match(line))
+        if kind := next(found, None):
+            cause = f"this looks like {kind}: give it as a file with its usual suffix"
+            raise InputError(f"{cause}, or insist with --format text", name, number)
+        is_start = is_start and (not line.strip() or line.startswith("#"))
+        yield line
+
+
+def _records(job: Job, args: argparse.Namespace, languages: tuple[str, str]) -> Iterator[InputLine]:
+    name, lines = streams.display_name(job.input), streams.input_lines(job.input)
+    if job.format == "text" and not args.format:
+        lines = _refusing_markup(lines, name)
+    records = parse_records(lines, job.format, name, languages)
     if args.terms:
         blocks = _paired(records, stream_term_list(args.terms), args.terms, wrong_length)
         records = (replace(r, terms=(*r.terms, *map(Term, block))) for r, block in blocks)
-    if args.draft:
-        drafts = _paired(records, read_drafts(args.draft), args.draft, _wrong_draft_count)
+    if job.draft:
+        drafts = _paired(records, read_drafts(job.draft), job.draft, _wrong_draft_count)
         records = (replace(record, draft=draft) for record, draft in drafts)
     if path := args.second_draft:
         drafts = _paired(records, read_drafts(path), path, _wrong_draft_count)
@@ -83,6 +108,10 @@ def _wrong_draft_count(path: str, drafts: int, records: int) -> InputError:
 
 def _text_line(_record: InputLine, translation: Translation) -> str:
     return _LINE_BREAK.sub(" ", translation.text)
+
+
+def _cell_line(record: InputLine, translation: Translation) -> str:
+    return as_cell(_text_line(record, translation))
 
 
 def _json_line(languages: tuple[str, str], record: InputLine, translation: Translation) -> str:

@@ -10,11 +10,10 @@ GLOSSARY_HELP = "CSV, TSV, xlsx or TBX; each sentence's terms are found from its
 
 def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "input",
-        nargs="?",
-        default="-",
+        "inputs",
+        nargs="*",
         metavar="INPUT",
-        help="text, .tsv, .jsonl, .po, .pot or .xlf (default: standard input)",
+        help="text, .tsv, .jsonl, .po, .xlf, .json, Android .xml, .md or .html (default: stdin)",
     )
     parser.add_argument(
         "--model",
@@ -25,9 +24,12 @@ def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
     for side in ("source", "target"):
         parser.add_argument(f"--{side}-lang", metavar="L", help="for a Hugging Face model")
     parser.add_argument(
+        "--any-pair", action="store_true", help="even if the model's files name other languages"
+    )
+    parser.add_argument(
         "-o",
         "--output",
-        help="text, .jsonl with details, or a catalogue (default: standard output)",
+        help="a file like INPUT, .jsonl for details, or a folder (default: standard output)",
     )
     parser.add_argument(
         "--format",

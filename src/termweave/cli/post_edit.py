@@ -8,7 +8,9 @@ from termweave.cli.options import add_translation_arguments
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_translation_arguments(parser)
     parser.add_argument(
-        "--draft", metavar="FILE", help="translations, one a line; a catalogue holds its own"
+        "--draft",
+        metavar="FILE",
+        help="the translations: a line for each, or a file like INPUT; a catalogue holds its own",
     )
     parser.add_argument(
         "--second-draft",
@@ -18,6 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from termweave.cli.translation import translate_input
+    from termweave.cli.translation import translate_inputs
 
-    return translate_input(args, from_drafts=True)
+    return translate_inputs(args, from_drafts=True)

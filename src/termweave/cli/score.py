@@ -6,7 +6,7 @@ import json
 from termweave.errors import TermweaveError
 
 # sacrebleu's others download a model, or need packages that termweave does not install.
-TOKENIZERS = ("none", "13a", "intl", "char", "zh", "ja-mecab")
+TOKENIZERS = ("none", "13a", "intl", "char", "zh", "ja-mecab", "ko-mecab")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

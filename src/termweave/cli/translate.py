@@ -7,10 +7,16 @@ from termweave.cli.options import add_translation_arguments
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_translation_arguments(parser)
-    parser.set_defaults(draft=None, second_draft=None)
+    parser.add_argument(
+        "--existing",
+        dest="draft",
+        metavar="FILE",
+        help="a partial translation of a .json or Android file, whose texts are kept",
+    )
+    parser.set_defaults(second_draft=None)
 
 
 def run(args: argparse.Namespace) -> int:
-    from termweave.cli.translation import translate_input
+    from termweave.cli.translation import translate_inputs
 
-    return translate_input(args, from_drafts=False)
+    return translate_inputs(args, from_drafts=False)

@@ -6,7 +6,7 @@ from pathlib import Path
 from termweave.config.corpus import CorpusSettings, Source
 from termweave.data.pairs import Pair, tidy, write_pairs
 from termweave.errors import InputError
-from termweave.files import StrPath
+from termweave.files import StrPath, suffix_of
 from termweave.formats.corpora import Row, read_aspec, read_parallel, read_table
 from termweave.formats.corpora_wheels import read_wheel
 from termweave.formats.memories import MEMORY_SUFFIXES, read_memory
@@ -63,7 +63,7 @@ def _rows(source: Source, languages: Sequence[str], split: str, aspec: bool) -> 
         return read_parallel(source[first], source[second])
     if aspec:
         return read_aspec(source, scored=split == "train")
-    suffix = Path(source.lower().removesuffix(".gz")).suffix
+    suffix = suffix_of(source)
     if suffix == ".whl" and first == "en":
         return ((english, other, 0.0) for english, other in read_wheel(source, second))
     if suffix == ".whl":

@@ -55,8 +55,6 @@ def _find_header(
 ) -> tuple[list[str], list[int]]:
     both = " and ".join(languages)
     for number, cells in itertools.islice(rows, HEADER_LINES):
-        if any("\r" in cell for cell in cells):
-            raise InputError("lines end in a lone CR; save the file with LF or CRLF", path, number)
         found = _language_columns(cells, languages)
         if not all(found):
             continue

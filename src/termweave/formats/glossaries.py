@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import regex
 
 from termweave.errors import InputError
-from termweave.files import StrPath
+from termweave.files import StrPath, suffix_of
 from termweave.formats.concepts import DO_NOT_TRANSLATE, FORBIDDEN, Concept
 from termweave.formats.glossary_columns import Columns, HeaderReader
-from termweave.formats.tables import Row, read_delimited, read_sheets
+from termweave.formats.spreadsheets import read_sheets
+from termweave.formats.tables import Row, read_delimited
 from termweave.formats.tbx import read_tbx
 from termweave.text.languages import UNSPACED_SCRIPT, uses_spaces
 
@@ -18,12 +18,15 @@ _ROWS_ABOVE_HEADER = 20
 _UNSPACED = regex.compile(UNSPACED_SCRIPT)
 _YES = frozenset({"yes", "y", "true", "1", "x", "✓", "✔", "○", "〇", "はい"})
 _NO = frozenset({"no", "n", "false", "0", "-", "×", "いいえ"})
+_ERROR = re.compile(r"#(?:N/A|[A-Z/0_]{3,12}[!?])")
+_GAP = re.compile(rf"{_ERROR.pattern}|(?i:n/a|n\.a\.)|NA|TBD|[-–—―－ー?？]+")
+_MAY_BE_ABBREVIATED = re.compile(r"(?i)n/?a|not (?:applicable|available)|tbd|to be \w+|\W+")
 _SEPARATOR = re.compile(r"[|;；\n]| / ")
 _SEPARATOR_OUTSIDE_BRACKETS = re.compile(r"(?:[|;；\n]| / )(?![^()（）]{0,500}[)）])")
 
 
 def read_concepts(path: StrPath, source_lang: str, target_lang: str | None) -> Iterator[Concept]:
-    suffix = Path(path).suffix.lower()
+    suffix = suffix_of(path)
     header = HeaderReader(source_lang, target_lang)
     if suffix in (".tbx", ".xml"):
         yield from read_tbx(path, source_lang, target_lang)
@@ -84,6 +87,10 @@ def _bare_columns(
         if len(languages := header.languages(cells)) > 1:
             cause = f"needs columns for {wanted}, but has {', '.join(languages)}"
             raise InputError(cause, path, number)
+    number, cells = rows[start]
+    if header.names_columns(cells):
+        cause = f"needs columns for {wanted}, but has {', '.join(filter(None, cells))}"
+        raise InputError(cause, path, number)
     used: set[int] = set()
     for number, cells in rows[start:]:
         used.update(index for index, cell in enumerate(cells) if cell)
@@ -110,7 +117,9 @@ def _filled_count(cells: list[str]) -> int:
 
 
 def _concept(line: int, cells: list[str], columns: Columns) -> Concept:
-    concept = Concept(line, [cells[index] for index in columns.sources if cells[index]])
+    concept = Concept(
+        line, [cells[i] for i in columns.sources if cells[i] and not _ERROR.fullmatch(cells[i])]
+    )
     concept.target_lang = columns.target_lang
     for mark in (cells[index].lower() for index in columns.exact):
         if mark and mark not in _YES | _NO | {"exact"}:
@@ -121,19 +130,26 @@ def _concept(line: int, cells: list[str], columns: Columns) -> Concept:
         return concept
     # A separator that the source has too belongs to the term.
     splits = not any(map(_SEPARATOR.search, concept.sources))
-    concept.targets = _wordings([cells[index] for index in columns.targets], splits)
+    concept.targets = _wordings(_without_gaps(cells, columns.targets, concept.sources), splits)
     if not (columns.forbidden or columns.status):
         return concept
     # A "forbidden" column either lists wordings, or says yes or no of the row's target.
     marks = [cells[index] for index in columns.forbidden]
     concept.forbidden = _wordings(
-        [mark for mark in marks if mark.lower() not in _YES | _NO], splits
+        [mark for mark in marks if mark.lower() not in _YES | _NO and not _GAP.fullmatch(mark)],
+        splits,
     )
     if any(mark.lower() in _YES for mark in marks) or any(
         FORBIDDEN.match(cells[index]) for index in columns.status
     ):
         concept.targets, concept.forbidden = [], concept.forbidden + concept.targets
     return concept
+
+
+def _without_gaps(cells: list[str], columns: list[int], sources: list[str]) -> list[str]:
+    """Leave out a spreadsheet's errors, and the marks that people put where they have no term."""
+    gaps = _ERROR if any(map(_MAY_BE_ABBREVIATED.fullmatch, sources)) else _GAP
+    return [cells[index] for index in columns if not gaps.fullmatch(cells[index])]
 
 
 def _says_untranslated(cells: list[str], columns: Columns) -> bool:

@@ -14,6 +14,7 @@ _TERM_WORDS = frozenset({"term", "terms", "用語"})
 _FILLERS = frozenset({"text", "language", "preferred", "approved", "synonym", "synonyms"})
 _ROLE_WORDS = _SOURCE_WORDS | _TARGET_WORDS | _TERM_WORDS | _FILLERS
 _REMARKS = ("note", "comment", "defin", "descr", "example", "context", "forbid", "deprec", "status")
+_GLOSSES = ("meaning", "explan", "remark", "gloss")
 _STATUS = re.compile(r"(?:\w+[ _-]?)?status|usage|flags?|状態|ステータス")
 # An underscore or hyphen parts words, but for the one in a code such as en_US.
 _WORD = re.compile(r"[a-z]{2}[_-](?:han[st]|[a-z]{2})(?![a-z])|[^\W\d_]+")
@@ -43,6 +44,11 @@ class _Label:
 _NO_LABEL = _Label(None, frozenset())
 
 
+def _role(words: frozenset[str]) -> int:
+    roles = _SOURCE_WORDS, _TARGET_WORDS, _TERM_WORDS, _FILLERS, words
+    return next((index for index, own in enumerate(roles) if own & words), -1)
+
+
 @dataclass(frozen=True)
 class HeaderReader:
     """Without a `target_lang`, the target is the only other language that the header names."""
@@ -56,6 +62,18 @@ class HeaderReader:
 
     def is_header(self, cells: list[str]) -> bool:
         return all(self._sides(cells))
+
+    def names_columns(self, cells: list[str]) -> bool:
+        """Tell whether a row is some header, such as `Term, German`, and not an entry."""
+        filled = [cell for cell in cells if cell]
+        labels = set(map(self._label, filled))
+        is_remark = [cell.lower().startswith((*_REMARKS, *_GLOSSES)) for cell in filled]
+        named = (
+            self._label(c) != _NO_LABEL or own for c, own in zip(filled, is_remark, strict=True)
+        )
+        # `Term, 用語` and `German, ドイツ語` say one thing twice.
+        meanings = {own.language or _role(own.words) for own in labels}
+        return all(named) and len(meanings) > 1
 
     def columns(self, cells: list[str]) -> Columns:
         columns = Columns(len(cells), *self._sides(cells))

@@ -4,23 +4,24 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
 from babel import Locale, localedata
-from babel.core import get_global
 
-from termweave.text.languages import base_language
+from termweave.text.languages import base_language, language_tag
 
 Item = TypeVar("Item")
 
 # Languages that a glossary's header may be written in, besides its own two.
 _HEADER_LANGUAGES = ("en", "de", "es", "fr", "ja", "zh")
 _COUNTRY_CODES = {"jp": "ja", "cn": "zh"}
+_CODE_IN_NAME = re.compile(r"(?:^|[-_])([a-z]{2})(?:[-_]r?([A-Z]{2}|[A-Z][a-z]{3}))?$")
 _CODE = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{2,4}){0,2})")
 
 
 def normal_code(code: str) -> str:
-    return code.strip().lower().replace("_", "-")
+    return language_tag(code).lower()
 
 
 def best_matches(language: str, tagged: Iterable[tuple[str, Item]]) -> list[Item]:
@@ -33,11 +34,19 @@ def best_matches(language: str, tagged: Iterable[tuple[str, Item]]) -> list[Item
 def language_called(name: str, likely: tuple[str, ...]) -> str | None:
     """The code for `ja`, `jpn`, `Japanese` or `日本語`. The `likely` ones' own names count too."""
     name = _folded(name)
-    if code := _CODE.fullmatch(normal_code(name)):
-        base = _COUNTRY_CODES.get(code[1]) or get_global("language_aliases").get(code[1], code[1])
+    if code := _CODE.fullmatch(name.replace("_", "-")):
+        base = _COUNTRY_CODES.get(code[1]) or base_language(code[1])
         if base in map(base_language, likely) or (len(base) == 2 and localedata.exists(base)):
             return base + code[2]
     return _codes_by_name(likely).get(name)
+
+
+def language_in_path(path: str) -> str | None:
+    """Find the language that a path names: `de.json`, `app_de.arb`, `values-de/`, `pt-BR/`."""
+    for part in (Path(path).name.partition(".")[0], Path(path).absolute().parent.name):
+        if (code := _CODE_IN_NAME.search(part)) and localedata.exists(base_language(code[1])):
+            return "-".join(filter(None, code.groups()))
+    return None
 
 
 @cache

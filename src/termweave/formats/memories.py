@@ -15,15 +15,12 @@ MEMORY_SUFFIXES = (".tmx", *CATALOGUE_READERS)
 def read_memory(path: StrPath, source_lang: str, target_lang: str) -> Iterator[tuple[str, str]]:
     """The finished translations between two languages, whichever way the file has them."""
     count = 0
-    try:
-        for unit in _units(path, source_lang, target_lang):
-            if unit.status != "finished" or not (unit.source.strip() and unit.target.strip()):
-                continue
-            if pair := _oriented(unit, base_language(source_lang), base_language(target_lang)):
-                count += 1
-                yield pair
-    except OSError as error:
-        raise InputError(error.strerror or str(error), path) from error
+    for unit in _units(path, source_lang, target_lang):
+        if unit.status != "finished" or not (unit.source.strip() and unit.target.strip()):
+            continue
+        if pair := _oriented(unit, base_language(source_lang), base_language(target_lang)):
+            count += 1
+            yield pair
     if not count:
         cause = f"holds no finished translation between {source_lang} and {target_lang}"
         raise InputError(cause, path)

@@ -1,18 +1,21 @@
 """gettext catalogues. Only the lines of changed translations, and of the header, are rewritten."""
 
+import codecs
 import re
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
 
 from termweave.errors import InputError
-from termweave.files import StrPath, read_lines
+from termweave.files import StrPath, read_text
 from termweave.formats.plurals import PluralRule
 from termweave.formats.po_syntax import PoEntry, parse_entries, string_lines
 from termweave.formats.units import Status, Unit, accepted_terms
-from termweave.text.languages import base_language
+from termweave.syntax.plural_forms import plural_source
+from termweave.syntax.rules import Syntax
+from termweave.text.languages import base_language, language_tag
 
 # Lines [start, end) and the lines to put in their place.
 _Edit = tuple[int, int, list[str]]
+_CHARSET = re.compile(rb'"Content-Type:[^"\n]{0,100}charset=([\w.-]+)', re.IGNORECASE)
 
 
 class PoCatalogue:
@@ -20,10 +23,16 @@ class PoCatalogue:
 
     def __init__(self, path: StrPath, target_lang: str | None = None) -> None:
         self._path = path
-        self._lines = list(read_lines(path))
-        with Path(path).open("rb") as raw:
-            self._newline = "\r\n" if raw.readline().endswith(b"\r\n") else "\n"
-        entries = list(parse_entries(self._lines, path))
+        text, self._encoding = read_text(path, _CHARSET)
+        self._newline = (re.findall(r"\r\n|\n", text[:10_000]) or ["\r" if "\r" in text else "\n"])[
+            0
+        ]
+        self._lines = re.split(
+            r"\r" if self._newline == "\r" else r"\r*\n", text.removeprefix("\ufeff")
+        )
+        if not self._lines[-1]:
+            self._lines.pop()
+        entries = list(parse_entries(self._lines, path, self._encoding))
         self._header = next((entry for entry in entries if entry.is_header), None)
         entries = [entry for entry in entries if entry is not self._header]
         self._source_lang = self._field("X-Source-Language")
@@ -38,9 +47,11 @@ class PoCatalogue:
         self._plurals = self._plural_rule(self._target_lang or target_lang, keeps_rule)
         self._forms = [(entry, dict(self._read_forms(entry))) for entry in entries]
         self.units = [unit for _, forms in self._forms for unit in forms.values()]
+        self.problems: Sequence[tuple[int, str]] = list(self._problems())
 
     def render(self, targets: Mapping[Unit, str], target_lang: str) -> bytes:
-        edits = [self._header_edit(target_lang)] if targets else []
+        is_recoded = codecs.lookup(self._encoding).name != "utf-8"
+        edits = [self._header_edit(target_lang)] if targets or is_recoded else []
         for entry, forms in self._forms:
             if any(unit in targets for unit in forms.values()):
                 texts = {keyword: targets.get(unit, unit.target) for keyword, unit in forms.items()}
@@ -69,22 +80,45 @@ class PoCatalogue:
             raise InputError(cause, self._path, self._header.target_start + 1) from error
 
     def _read_forms(self, entry: PoEntry) -> Iterator[tuple[str, Unit]]:
-        strings = entry.strings
+        strings, rule, syntax = entry.strings, self._plurals, Syntax(entry.flags, True)
         if "msgid_plural" not in strings:
-            yield "msgstr", self._unit(entry, strings["msgid"], strings["msgstr"])
+            yield "msgstr", self._unit(entry, strings["msgstr"], strings["msgid"], syntax)
             return
+        wordings = strings["msgid"], strings["msgid_plural"]
         filled = [form + 1 for form, key in enumerate(entry.target_keywords) if strings[key]]
-        for form in range(max([self._plurals.form_count, *filled])):
+        for form in range(max([rule.form_count, *filled])):
             target = strings.get(f"msgstr[{form}]", "")
-            source = self._plurals.source(form, strings["msgid"], strings["msgid_plural"], target)
-            yield f"msgstr[{form}]", self._unit(entry, source, target)
+            source = plural_source(
+                rule.numbers[form], *wordings, target, syntax, rule.form_count > 1
+            )
+            yield f"msgstr[{form}]", self._unit(entry, target, *source)
 
-    def _unit(self, entry: PoEntry, source: str, target: str) -> Unit:
+    def _unit(self, entry: PoEntry, target: str, source: str, syntax: Syntax) -> Unit:
         status: Status = "open" if entry.is_fuzzy or not target else "finished"
         line, accepted = entry.starts["msgid"] + 1, accepted_terms(entry.comments.values())
-        return Unit(
-            source, target, line, status, self._source_lang, self._target_lang, accepted=accepted
-        )
+        languages = self._source_lang, self._target_lang
+        return Unit(source, target, line, status, *languages, accepted=accepted, syntax=syntax)
+
+    def _problems(self) -> Iterator[tuple[int, str]]:
+        """List what msgfmt rejects in an entry as a whole."""
+        seen, count = set(), self._plurals.form_count
+        for entry, _ in self._forms:
+            line, strings = entry.starts["msgid"] + 1, entry.strings
+            if (key := (strings.get("msgctxt"), strings["msgid"])) in seen:
+                yield line, "this msgid has an entry already"
+            seen.add(key)
+            targets = [strings[keyword] for keyword in entry.target_keywords]
+            if "msgid_plural" not in strings or entry.is_fuzzy or not targets[0]:
+                continue
+            if not self._field("Plural-Forms"):
+                yield line, "the entry has plural forms, but the header has no Plural-Forms"
+            elif len(targets) != count or max(self._plurals.numbers) >= count:
+                yield (
+                    line,
+                    f"the entry has {len(targets)} plural forms, unlike the header's rule",
+                )
+            elif not all(targets):
+                yield line, f"msgstr[{targets.index('')}] is empty"
 
     def _header_edit(self, target_lang: str) -> _Edit:
         """gettext needs the charset and the plural rule that the new translations use."""
@@ -93,7 +127,7 @@ class PoCatalogue:
         if "charset=utf-8" not in (self._field("Content-Type") or "").lower():
             new = _with_field(new, "Content-Type", "text/plain; charset=UTF-8")
         if self._target_lang is None:
-            new = _with_field(new, "Language", target_lang.replace("-", "_"))
+            new = _with_field(new, "Language", language_tag(target_lang).replace("-", "_"))
         stated_rule = self._field("Plural-Forms")
         has_plurals = any("msgstr[0]" in forms for _, forms in self._forms)
         if (stated_rule or has_plurals) and stated_rule != self._plurals.text:

@@ -17,6 +17,7 @@ _STRING_LINE = re.compile(
     r'(msgctxt|msgid_plural|msgid|msgstr(?:\[[0-9]{1,2}\])?)?\s*"((?:[^"\\]++|\\.)*+)"(?:\s*#.*)?'
 )
 _ESCAPE = re.compile(rb"\\(?:([0-3]?[0-7]{1,2})|x([0-9A-Fa-f]{1,2})|(.))")
+_ESCAPES = re.compile(r"(?:\\(?:[0-3]?[0-7]{1,2}|x[0-9A-Fa-f]{1,2}|.))+")
 _ESCAPED = dict(zip(b"abfnrtv\\\"'?", b"\a\b\f\n\r\t\v\\\"'?", strict=True))
 
 
@@ -42,12 +43,16 @@ class PoEntry:
         return not self.strings["msgid"] and self.strings.keys() == {"msgid", "msgstr"}
 
     @property
+    def flags(self) -> tuple[str, ...]:
+        lines = (line[2:].split(",") for line in self.comments.values() if line.startswith("#,"))
+        return tuple(flag.strip() for line in lines for flag in line)
+
+    @property
     def is_fuzzy(self) -> bool:
-        flags = (line[2:].split(",") for line in self.comments.values() if line.startswith("#,"))
-        return any(flag.strip() == "fuzzy" for line in flags for flag in line)
+        return "fuzzy" in self.flags
 
 
-def parse_entries(lines: Sequence[str], path: StrPath) -> Iterator[PoEntry]:
+def parse_entries(lines: Sequence[str], path: StrPath, encoding: str) -> Iterator[PoEntry]:
     """Every entry but the obsolete ones, which are comments."""
     entry, keyword = PoEntry(), ""
     for index, line in enumerate(map(str.strip, lines)):
@@ -62,7 +67,7 @@ def parse_entries(lines: Sequence[str], path: StrPath) -> Iterator[PoEntry]:
             entry.comments[index] = line
         else:
             try:
-                keyword = _add_string(entry, keyword, line, index)
+                keyword = _add_string(entry, keyword, line, index, encoding)
             except ValueError as error:
                 raise InputError(f"cannot read this PO entry: {error}", path, index + 1) from error
     if keyword:
@@ -75,7 +80,7 @@ def string_lines(keyword: str, text: str) -> list[str]:
     return [f"{keyword} {pieces[0]}"] if len(pieces) == 1 else [f'{keyword} ""', *pieces]
 
 
-def _add_string(entry: PoEntry, keyword: str, line: str, index: int) -> str:
+def _add_string(entry: PoEntry, keyword: str, line: str, index: int, encoding: str) -> str:
     match = _STRING_LINE.fullmatch(line)
     if not match or not (match[1] or keyword):
         raise ValueError("expected a comment, or a keyword and a string in double quotes")
@@ -83,16 +88,19 @@ def _add_string(entry: PoEntry, keyword: str, line: str, index: int) -> str:
         raise ValueError(f"the entry has a second {match[1]}")
     keyword = match[1] or keyword
     entry.starts.setdefault(keyword, index)
-    entry.strings[keyword] = entry.strings.get(keyword, "") + _unescape(match[2])
+    entry.strings[keyword] = entry.strings.get(keyword, "") + _unescape(match[2], encoding)
     if len(entry.strings[keyword]) > MAX_LINE_BYTES:
         raise ValueError(f"the text is longer than {MAX_LINE_BYTES:,} bytes")
     entry.end = index + 1
     return keyword
 
 
-def _unescape(text: str) -> str:
-    # On bytes, since a numeric escape stands for a byte and not a character.
-    return _ESCAPE.sub(_escaped_byte, text.encode()).decode() if "\\" in text else text
+def _unescape(text: str, encoding: str) -> str:
+    # A numeric escape stands for a byte, so a run of escapes is decoded together.
+    encoding = "utf-8" if encoding.startswith("utf-16") else encoding
+    return _ESCAPES.sub(
+        lambda run: _ESCAPE.sub(_escaped_byte, run[0].encode()).decode(encoding), text
+    )
 
 
 def _escaped_byte(match: re.Match[bytes]) -> bytes:

@@ -5,20 +5,22 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 from termweave.errors import InputError
-from termweave.files import StrPath, read_lines
-from termweave.formats.tables import split_tabs
+from termweave.files import StrPath, plain_lines, read_lines, suffix_of
+from termweave.formats.tables import Row, from_cell, tab_rows
 from termweave.formats.units import Unit, accepted_terms
+from termweave.syntax.rules import PLAIN, Syntax
+from termweave.terms.lookup import find_mentions
 from termweave.terms.term import Term, parse_terms
 from termweave.text.languages import base_language
 
 Item = TypeVar("Item")
 Languages = tuple[str, str]
 
-_FORMAT_OF_SUFFIX = {".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
+_FORMAT_OF_SUFFIX = {".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+MOST_SENTENCE_TERMS = 20  # under WMT's `proper`, more are a glossary for the whole task
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -29,40 +31,46 @@ class InputLine:
     number: int
     draft: str = ""
     second_draft: str | None = None
+    syntax: Syntax = PLAIN
 
 
 def line_format(path: StrPath) -> str:
-    return _FORMAT_OF_SUFFIX.get(Path(str(path).lower().removesuffix(".gz")).suffix, "text")
+    return _FORMAT_OF_SUFFIX.get(suffix_of(path), "text")
 
 
 def parse_records(
-    lines: Iterable[str], format_name: str, name: StrPath, languages: tuple[str, str]
+    lines: Iterable[str], format_name: str, name: StrPath, languages: Languages
 ) -> Iterator[InputLine]:
     """An empty line is an empty record, except in JSON Lines, where it is none."""
-    for number, line in enumerate(lines, 1):
+    lines = plain_lines(lines, name)
+    rows = tab_rows(lines, name) if format_name == "tsv" else enumerate(([n] for n in lines), 1)
+    for number, (first, *cells) in rows:
         try:
-            if format_name == "text":
-                yield InputLine(line, (), number)
-            elif format_name == "tsv":
-                source, *cells = split_tabs(line)
-                yield InputLine(
-                    source, parse_terms([cell for cell in cells if cell.strip()]), number
-                )
-            elif line.strip():
-                fields = _json_object(line)
-                terms = parse_terms(_term_field(fields))
-                yield InputLine(
-                    _source_field(fields, *map(base_language, languages)), terms, number
-                )
+            if format_name != "jsonl":
+                terms = parse_terms([cell for cell in cells if cell.strip()]) if cells else ()
+                yield InputLine(first, terms, number)
+            elif first.strip():
+                fields = _json_object(first)
+                source = _source_field(fields, *map(base_language, languages))
+                yield InputLine(source, _terms(fields, source, languages), number)
         except InputError as error:
             raise InputError(error.cause, name, number) from error
 
 
 def read_drafts(path: StrPath) -> Iterator[str]:
-    """Read plain lines, or the `translation` of each JSON Lines record."""
-    if line_format(path) != "jsonl":
-        return read_lines(path)
-    return _json_lines(path, lambda fields, _: _text_field(fields, "translation"))
+    """Read plain lines, the last of one or two TSV cells, or `translation` in JSON Lines."""
+    if line_format(path) == "jsonl":
+        return _json_lines(path, lambda fields, _: _text_field(fields, "translation"))
+    if line_format(path) == "tsv":
+        return (cells[-1] for _, cells in _translation_rows(path, 1))
+    return plain_lines(read_lines(path), path)
+
+
+def _translation_rows(path: StrPath, fewest_cells: int) -> Iterator[Row]:
+    for number, cells in tab_rows(plain_lines(read_lines(path), path), path):
+        if any(map(str.strip, cells[2:])) or (len(cells) < fewest_cells and cells[0].strip()):
+            raise InputError("expected a source, a tab and a translation", path, number)
+        yield number, list(map(from_cell, cells[:2]))
 
 
 def read_translations(
@@ -75,19 +83,17 @@ def read_translations(
     if line_format(path) == "jsonl":
         yield from _json_lines(path, partial(_json_unit, languages, has_glossary))
         return
-    for number, line in enumerate(read_lines(path), 1):
-        source, *rest = split_tabs(line)
-        if line.strip() and (not rest or any(cell.strip() for cell in rest[1:])):
-            raise InputError("expected a source, a tab and a translation", path, number)
-        yield Unit(source, rest[0] if rest else "", number)
+    for number, (source, *rest) in _translation_rows(path, 2):
+        yield Unit(source, "".join(rest), number)
 
 
 def _json_unit(
     languages: Languages, has_glossary: bool, fields: dict[str, Any], number: int
 ) -> Unit:
-    terms = _term_field(fields)
-    if has_glossary and isinstance(terms, list):
-        terms = [t for t in terms if not (isinstance(t, dict) and t.get("glossary") is True)]
+    if has_glossary and isinstance(terms := fields.get("terms"), list):
+        fields["terms"] = [
+            t for t in terms if not (isinstance(t, dict) and t.get("glossary") is True)
+        ]
     # WMT's terminology files key the two texts by their languages.
     keys = zip(("source", "translation"), map(base_language, languages), strict=True)
     source, target = (
@@ -100,7 +106,7 @@ def _json_unit(
         number,
         source_lang=stated.get("source_lang"),
         target_lang=stated.get("target_lang"),
-        terms=parse_terms(terms),
+        terms=_terms(fields, source, languages),
         accepted=accepted_terms([str(fields.get("note"))]),
     )
 
@@ -145,6 +151,15 @@ def _source_field(fields: dict[str, Any], source_lang: str, target_lang: str) ->
             f"but the model translates {source_lang} to {target_lang}"
         )
     return _text_field(fields, source_lang if source_lang in fields else "source")
+
+
+def _terms(fields: dict[str, Any], source: str, languages: Languages) -> tuple[Term, ...]:
+    given = _term_field(fields)
+    if "terms" in fields or not isinstance(given, dict) or len(given) <= MOST_SENTENCE_TERMS:
+        return parse_terms(given)
+    entries = [Term(targets, side) for side, targets in given.items()]
+    mentions = find_mentions(entries, source, *languages)
+    return parse_terms([term for term, own in zip(entries, mentions, strict=True) if own])
 
 
 def _term_field(fields: dict[str, Any]) -> Any:

@@ -1,14 +1,13 @@
-"""Rows of CSV, TSV and xlsx files."""
+"""Rows of CSV and TSV files."""
 
 import csv
 import re
-import warnings
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from pathlib import Path
 
 from termweave.errors import InputError
-from termweave.files import StrPath, read_lines
+from termweave.files import StrPath, plain_lines, read_lines
 from termweave.limits import MAX_GLOSSARY_ENTRIES
 
 # A line or row number, and its cells.
@@ -19,6 +18,10 @@ HEADER_LINES = 20
 _DELIMITERS = ("\t", ",", ";")
 _SAMPLE_LINES = 200
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_OPEN_CELL = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+$')
+_CLOSED_CELL = re.compile(r'(?:[^"\t]|"")*+"(?=\t|$)')
+_CELL_LINES = 50  # that one quoted cell may have
+_FORMULA = re.compile(r"(?![-+][\d.,]+$)[-+=@]")
 
 
 def split_tabs(line: str) -> list[str]:
@@ -30,15 +33,52 @@ def split_tabs(line: str) -> list[str]:
     quotes_all = len(cells) > 1 and all(map(_QUOTED.fullmatch, filled))
     return [
         cell[1:-1].replace('""', '"')
-        if _QUOTED.fullmatch(cell) and (quotes_all or '""' in cell)
+        if _QUOTED.fullmatch(cell) and (quotes_all or '""' in cell or "\n" in cell)
         else cell
         for cell in cells
     ]
 
 
+def tab_rows(lines: Iterable[str], name: StrPath) -> Iterator[Row]:
+    """Split TSV into rows. A quoted cell may have line breaks, as a spreadsheet writes it."""
+    numbered, ahead = enumerate(lines, 1), deque[tuple[int, str]]()
+    while row := (ahead.popleft() if ahead else next(numbered, None)):
+        number, line = row
+        while '"' in line and _OPEN_CELL.search(line):
+            if not (rest := _rest_of_cell(ahead, numbered)):
+                break
+            line = "\n".join([line, *rest])
+            if "\t" not in line:
+                cause = "a quotation runs over several lines: it may be one cell or several rows"
+                raise InputError(f"{cause}; use JSON Lines, or plain text", name, number)
+        yield number, split_tabs(line)
+
+
+def _rest_of_cell(ahead: deque[tuple[int, str]], lines: Iterator[tuple[int, str]]) -> list[str]:
+    """Take the lines up to the one that closes the cell, or none if no line does."""
+    for index in range(_CELL_LINES):
+        ahead.extend(islice(lines, index + 1 - len(ahead)) if index >= len(ahead) else ())
+        line = ahead[index][1] if index < len(ahead) else "\t"
+        if _CLOSED_CELL.match(line):
+            return [ahead.popleft()[1] for _ in range(index + 1)]
+        if "\t" in line or '"' in line.replace('""', ""):
+            break
+    return []
+
+
+def as_cell(text: str) -> str:
+    """Write a text as one TSV cell, which a spreadsheet shows and never computes."""
+    text = "'" * bool(_FORMULA.match(text)) + text.replace("\t", " ")
+    return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text
+
+
+def from_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
 def read_delimited(path: StrPath, is_header: Callable[[list[str]], bool]) -> list[Row]:
     """Rows under the delimiter that gives a header, or else splits the most lines."""
-    sample = list(islice(_lines(path), _SAMPLE_LINES))
+    sample = list(islice(plain_lines(_lines(path), path), _SAMPLE_LINES))
 
     def fit(delimiter: str) -> tuple[bool, int]:
         rows = [_loose_cells(line, delimiter) for line in sample]
@@ -51,7 +91,7 @@ def read_delimited(path: StrPath, is_header: Callable[[list[str]], bool]) -> lis
         if delimiter != "\t":
             raise
     # Typed by hand, with quotes that are text.
-    return _limited(enumerate(map(split_tabs, _lines(path)), 1), path)
+    return _limited(tab_rows(_lines(path), path), path)
 
 
 def stream_delimited(path: StrPath, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
@@ -62,7 +102,7 @@ def stream_delimited(path: StrPath, is_header: Callable[[list[str]], bool]) -> I
             if delimiter != "\t":
                 return _quoted_rows(path, delimiter)
             break
-    return enumerate(map(split_tabs, read_lines(path)), 1)
+    return tab_rows(read_lines(path), path)
 
 
 def _lines(path: StrPath) -> Iterator[str]:
@@ -85,31 +125,6 @@ def _quoted_rows(path: StrPath, delimiter: str) -> Iterator[Row]:
     except csv.Error as error:
         cause = f"broken CSV ({error}); check this row's quotes"
         raise InputError(cause, path, number) from error
-
-
-def read_sheets(path: StrPath) -> list[list[Row]]:
-    """The rows of each visible sheet of a workbook, with formulas as their saved values."""
-    import openpyxl  # slow to import, and only workbooks need it
-
-    with Path(path).open("rb") as raw, warnings.catch_warnings(action="ignore"):
-        try:
-            book = openpyxl.load_workbook(raw, read_only=True, data_only=True)
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            for sheet in sheets:
-                sheet.reset_dimensions()  # some programs state them wrongly
-            return [_sheet_rows(sheet.iter_rows(values_only=True)) for sheet in sheets]
-        except Exception as error:  # a damaged workbook raises whatever zipfile or expat does
-            raise InputError(f"not a readable xlsx workbook ({error})", path) from error
-
-
-def _sheet_rows(values: Iterator[tuple[object, ...]]) -> list[Row]:
-    rows = [
-        (number, ["" if value is None else str(value) for value in row])
-        for number, row in enumerate(values, 1)
-        if row.count(None) < len(row)
-    ]
-    width = max((len(cells) for _, cells in rows), default=0)
-    return [(number, cells + [""] * (width - len(cells))) for number, cells in rows]
 
 
 def _limited(rows: Iterator[Row], path: StrPath) -> list[Row]:

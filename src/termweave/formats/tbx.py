@@ -1,10 +1,9 @@
 """TBX termbases, versions 2 and 3, with data categories as attributes or as tags."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from termweave.errors import InputError
-from termweave.files import StrPath
+from termweave.files import StrPath, open_binary
 from termweave.formats.concepts import DO_NOT_TRANSLATE, FORBIDDEN, Concept
 from termweave.formats.language_names import best_matches
 from termweave.formats.xml_tree import Element, stream_elements
@@ -15,7 +14,7 @@ def read_tbx(path: StrPath, source_lang: str, target_lang: str | None) -> list[C
     """Without a `target_lang`, the termbase must have just one other language."""
     concepts = []
     languages: set[str] = set()
-    with Path(path).open("rb") as raw:
+    with open_binary(path) as raw:
         for entry in stream_elements(raw, path, ["tbx", "martif"], {"conceptEntry", "termEntry"}):
             sections = [
                 (section.inherited("xml:lang") or "", section)

@@ -1,10 +1,9 @@
 """TMX translation memories."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from termweave.errors import InputError
-from termweave.files import StrPath
+from termweave.files import StrPath, open_binary
 from termweave.formats.inline_tags import InlineText
 from termweave.formats.language_names import best_matches
 from termweave.formats.units import Unit, accepted_terms
@@ -15,7 +14,7 @@ def read_tmx(path: StrPath, source_lang: str, target_lang: str) -> Iterator[Unit
     """Stream the translation units that have both languages."""
     languages = source_lang, target_lang
     is_empty = True
-    with Path(path).open("rb") as raw:
+    with open_binary(path) as raw:
         for element in stream_elements(raw, path, ["tmx"], {"tu"}):
             source, target = (_segment(element, language) for language in languages)
             if source and target and source is not target:

@@ -1,16 +1,16 @@
 """What every bilingual file comes down to: source texts and their translations."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from termweave.syntax.rules import PLAIN, Syntax
 from termweave.terms.term import Term
 
 # "open" ones have no translation, or one made for an older source.
 Status = Literal["open", "unreviewed", "finished"]
 
-_ICU_CHOICE = re.compile(r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal|choice)\s*,")
 _ACCEPT = re.compile(r"\btermweave:[ \t]*accept\b(.*)", re.IGNORECASE)
 ALL_TERMS = "*"
 
@@ -35,6 +35,8 @@ class Unit:
     target_lang: str | None = None
     terms: tuple[Term, ...] = ()  # where the file gives them
     accepted: frozenset[str] = frozenset()  # the terms that a note on it exempts it from
+    syntax: Syntax = PLAIN
+    markup: Mapping[str, str] = field(default_factory=dict)  # what its short tags stand for
 
     def with_exceptions(self, terms: Iterable[Term]) -> list[Term]:
         """Make each term that a note names, by its source side or a target, ask for nothing."""
@@ -49,16 +51,18 @@ class Unit:
         names = ALL_TERMS, term.source or ALL_TERMS, *term.targets, *term.forbidden
         return not self.accepted.isdisjoint(map(str.casefold, names))
 
-    @property
-    def is_icu_choice(self) -> bool:
-        """Whether it is an ICU plural or select message, whose braces hold prose."""
-        return _ICU_CHOICE.search(self.source) is not None
+    def described(self, text: str) -> str:
+        """Show each short tag in a text as the markup that it stands for."""
+        for tag, written in self.markup.items():
+            text = text.replace(tag, written)
+        return text
 
 
 class Catalogue(Protocol):
     """A file whose translations can be replaced while all else in it stays as it is."""
 
     units: list[Unit]
+    problems: Sequence[tuple[int, str]]  # faults that lie in no single text, with their lines
 
     def render(self, targets: Mapping[Unit, str], target_lang: str) -> bytes:
         """The file with these targets in place, each marked as needing review."""

@@ -1,21 +1,19 @@
 """XLIFF 1.2 and 2. Only changed targets, their states and the target language are rewritten."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 
 from termweave.errors import InputError
 from termweave.files import StrPath
-from termweave.formats.inline_tags import InlineText, is_blank
-from termweave.formats.units import Status, Unit, accepted_terms
+from termweave.formats.inline_tags import InlineText, has_translatable_part, is_blank
+from termweave.formats.units import Unit, accepted_terms
+from termweave.formats.xliff_states import REVIEW_STATE_1, is_locked, review_edits, status
 from termweave.formats.xml_edits import Edit, XmlSource, with_attributes
 from termweave.formats.xml_tree import Element, stream_elements
+from termweave.text.languages import language_tag
 
 _HOLDERS = frozenset({"trans-unit", "unit", "segment"})
-_REVIEW_STATE_1 = {"state": "needs-review-translation"}
-# XLIFF 2 has no such state: "translated" is the one before "reviewed".
-_REVIEW_STATE_2 = {"state": "translated", "subState": "termweave:needs-review"}
-_OPEN_STATES = frozenset({"new", "needs-translation", "initial"})
 
 
 @dataclass
@@ -26,6 +24,13 @@ class _Part:
     target: Element | None
     text: InlineText
     unit: Unit
+    subs: "list[_Part]"  # the texts inside its tags, such as a link's title
+    is_locked: bool = False
+
+    @property
+    def units(self) -> list[Unit]:
+        own = [self.unit, *(unit for sub in self.subs for unit in sub.units)]
+        return [] if self.is_locked else own
 
 
 @dataclass
@@ -39,22 +44,28 @@ class _Message:
 
 
 class XliffCatalogue:
+    problems: Sequence[tuple[int, str]] = ()
+
     def __init__(self, path: StrPath, target_lang: str | None = None) -> None:
         self._path = path
         self._document = XmlSource(path)
         units = stream_elements(BytesIO(self._document.data), path, ["xliff"], _HOLDERS, "utf-8")
-        holders = (
-            h for own in units for h in (own.children("segment") if own.name == "unit" else [own])
-        )
-        self._messages = [self._read(h) for h in holders if h.inherited("translate") != "no"]
-        self.units = [part.unit for message in self._messages for part in message.parts]
+        self._messages = [message for unit in units for message in self._unit_messages(unit)]
+        self.units = [unit for own in self._messages for part in own.parts for unit in part.units]
 
     def render(self, targets: Mapping[Unit, str], target_lang: str) -> bytes:
-        changed = [m for m in self._messages if any(part.unit in targets for part in m.parts)]
+        changed = [m for m in self._messages if any(_is_changed(part, targets) for part in m.parts)]
         edits = {edit for message in changed for edit in self._edits(message, targets, target_lang)}
         return self._document.edited(edits)
 
-    def _read(self, holder: Element) -> _Message:
+    def _unit_messages(self, unit: Element) -> Iterator[_Message]:
+        in_protected_span = False
+        for holder in unit.children("segment") if unit.name == "unit" else [unit]:
+            if holder.inherited("translate") != "no" or has_translatable_part(holder):
+                yield (message := self._read(holder, in_protected_span))
+                in_protected_span = message.parts[-1].text.ends_protected
+
+    def _read(self, holder: Element, in_protected_span: bool) -> _Message:
         source, target = holder.child("source"), holder.child("target")
         if source is None:
             raise InputError(f"<{holder.name}> has no <source>", self._path, holder.line)
@@ -62,22 +73,21 @@ class XliffCatalogue:
         segmented = holder.child("seg-source")
         if segmented and (segments := _segment_pairs(segmented, target)):
             source, pairs = segmented, segments
-        return _Message(holder, source, target, [_part(holder, *pair) for pair in pairs])
+        parts = [_part(holder, *pair, in_protected_span) for pair in pairs]
+        return _Message(holder, source, target, parts)
 
     def _edits(
         self, message: _Message, targets: Mapping[Unit, str], target_lang: str
     ) -> Iterator[Edit]:
         document, holder = self._document, message.holder
         is_version_1 = holder.name == "trans-unit"
-        yield self._target_edit(message, targets, _REVIEW_STATE_1 if is_version_1 else {})
-        if not is_version_1:
-            yield document.set_attributes(holder, _REVIEW_STATE_2)
-        elif holder.attributes.get("approved") == "yes":
-            yield document.set_attributes(holder, {"approved": "no"})
+        yield self._target_edit(message, targets, REVIEW_STATE_1 if is_version_1 else {})
+        changed = (part.source for part in message.parts if _is_changed(part, targets))
+        yield from review_edits(document, holder, changed)
         owner, attribute = ("file", "target-language") if is_version_1 else ("xliff", "trgLang")
         for element in holder.lineage():
             if element.name == owner and not element.attributes.get(attribute):
-                yield document.set_attributes(element, {attribute: target_lang.replace("_", "-")})
+                yield document.set_attributes(element, {attribute: language_tag(target_lang)})
 
     def _target_edit(
         self, message: _Message, targets: Mapping[Unit, str], state: dict[str, str]
@@ -102,9 +112,16 @@ class XliffCatalogue:
         return document.inner_markup(message.source, segments)
 
     def _markup(self, part: _Part, targets: Mapping[Unit, str]) -> str:
-        if part.unit not in targets:
+        if not _is_changed(part, targets):
             return self._document.inner_markup(part.target) if part.target else ""
-        markup = part.text.markup(targets[part.unit], self._document)
+        edits = [
+            self._document.replace(side, self._markup(sub, targets), {})
+            for sub in part.subs
+            if _is_changed(sub, targets)
+            for side in filter(None, (sub.source, sub.target))
+        ]
+        text = targets.get(part.unit, part.unit.target or part.unit.source)
+        markup = part.text.markup(text, self._document, edits)
         try:
             list(stream_elements(BytesIO(f"<t>{markup}</t>".encode()), self._path, ["t"], ()))
         except InputError as error:
@@ -128,29 +145,40 @@ def _segments(side: Element) -> dict[str | None, Element]:
     return {marker.attributes.get("mid"): marker for marker in markers}
 
 
-def _part(holder: Element, source: Element, target: Element | None) -> _Part:
-    text = InlineText(source, target)
+def _is_changed(part: _Part, targets: Mapping[Unit, str]) -> bool:
+    return any(unit in targets for unit in part.units)
+
+
+def _part(
+    holder: Element, source: Element, target: Element | None, in_protected_span: bool = False
+) -> _Part:
+    text = InlineText(source, target, in_protected_span)
     unit = Unit(
         text.source,
         text.target,
         source.line,
-        _status(target) if target and text.target else "open",
+        status(holder, source, target) if target and text.target else "open",
         holder.inherited("source-language") or holder.inherited("srcLang"),
         holder.inherited("target-language") or holder.inherited("trgLang") or None,
         accepted=accepted_terms(_notes(holder)),
     )
-    return _Part(source, target, text, unit)
+    translated = _subs(target) if target else {}
+    subs = [_part(holder, sub, translated.get(key)) for key, sub in _subs(source).items()]
+    return _Part(source, target, text, unit, subs, is_locked(holder, source))
+
+
+def _subs(side: Element) -> dict[tuple[str, str | None, int], Element]:
+    """Find the outermost <sub> elements, each by the tag that holds it."""
+    found = {}
+    for tag in (own for own in side.content if isinstance(own, Element)):
+        for index, sub in enumerate(tag.children("sub")):
+            found[tag.name, tag.attributes.get("id"), index] = sub
+        if not tag.child("sub"):
+            found |= _subs(tag)
+    return found
 
 
 def _notes(holder: Element) -> list[str]:
     """XLIFF 1.2 has them in the <trans-unit>, and XLIFF 2 in the <unit> round the <segment>."""
     unit = holder.parent if holder.name == "segment" and holder.parent else holder
     return [note.text for own in (unit, *unit.children("notes")) for note in own.children("note")]
-
-
-def _status(target: Element) -> Status:
-    state = target.inherited("state") or ""
-    if state in _OPEN_STATES:
-        return "open"
-    is_ours = all(target.inherited(name) == value for name, value in _REVIEW_STATE_2.items())
-    return "unreviewed" if is_ours or state.startswith("needs-") else "finished"

@@ -1,13 +1,10 @@
 """Changing parts of an XML file while every other byte stays."""
 
-import codecs
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
-from termweave.errors import InputError
-from termweave.files import StrPath
+from termweave.files import StrPath, read_text
 from termweave.formats.xml_tree import Element
 
 # Bytes [start, end) and the markup to put in their place.
@@ -15,25 +12,15 @@ Edit = tuple[int, int, str]
 
 _TAG = re.compile(rb"""<([^\s/>]+)(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 _ATTRIBUTE = re.compile(r"""([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')""")
-_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
-_ENCODING_OF_BOM = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_DECLARED_ENCODING = re.compile(rb"""\A<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 
 
 class XmlSource:
     """A file's markup, held as UTF-8 and written back in the encoding it came in."""
 
     def __init__(self, path: StrPath) -> None:
-        raw = Path(path).read_bytes()
-        declared = _DECLARED_ENCODING.match(raw)
-        self._encoding = (
-            declared[1].decode() if declared else _ENCODING_OF_BOM.get(raw[:2], "utf-8")
-        )
-        try:
-            self.data = raw.decode(self._encoding).encode()
-        except (LookupError, UnicodeError) as error:
-            line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            cause = f"not {self._encoding.upper()} text; save the file as UTF-8"
-            raise InputError(cause, path, line) from error
+        text, self.encoding = read_text(path, _DECLARED_ENCODING)
+        self.data = text.encode()
 
     def start_tag(self, element: Element) -> str:
         return self._tag(element)[0].decode()
@@ -45,8 +32,10 @@ class XmlSource:
         tag = self._tag(element)
         return tag.end() if tag[0].endswith(b"/>") else self.data.index(b">", element.close) + 1
 
-    def markup(self, element: Element) -> str:
-        return self.data[element.start : self.end(element)].decode()
+    def markup(self, element: Element, edits: Iterable[Edit] = ()) -> str:
+        """Return an element as it is written, with those of the edits that lie inside it."""
+        start, end = element.start, self.end(element)
+        return self._spliced((edit for edit in edits if start <= edit[0] < end), start, end)
 
     def inner_markup(self, element: Element, edits: Iterable[Edit] = ()) -> str:
         tag = self._tag(element)
@@ -70,7 +59,7 @@ class XmlSource:
         return element.start, self.end(element), markup
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
-        return self._spliced(edits, 0, len(self.data)).encode(self._encoding, "xmlcharrefreplace")
+        return self._spliced(edits, 0, len(self.data)).encode(self.encoding, "xmlcharrefreplace")
 
     def _spliced(self, edits: Iterable[Edit], start: int, end: int) -> str:
         pieces = []

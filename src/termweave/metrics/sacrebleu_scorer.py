@@ -12,7 +12,7 @@ CHUNK_SENTENCES = 1000
 
 def default_tokenizer(language: str) -> str:
     fallback = "13a" if uses_spaces(language) else "char"
-    return {"ja": "ja-mecab", "zh": "zh"}.get(base_language(language), fallback)
+    return {"ja": "ja-mecab", "ko": "ko-mecab", "zh": "zh"}.get(base_language(language), fallback)
 
 
 class SacrebleuScorer:

@@ -96,7 +96,8 @@ class PretrainedCodec(Codec):
         for token in tokens:
             if not is_slot(token):
                 spelling = spellings[token]
-                unspaced = joins and spelling.startswith(b" ")
+                # The model takes an opening tag for a number, and may write "23-Leitfaden".
+                unspaced = joins and spelling.startswith((b" ", b"-"))
                 written += as_bytes(spelling.decode()[1:]) if unspaced else [token]
                 joins = False
                 continue

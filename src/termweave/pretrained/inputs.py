@@ -21,7 +21,7 @@ class InputBuilder:
     def __init__(self, manifest: Seq2SeqManifest, network: PretrainedNetwork) -> None:
         tokenizer = load_tokenizer(manifest.base)
         languages = manifest.source_lang, manifest.target_lang
-        self.prompt = make_prompt(network.config, tokenizer, *languages)
+        self.prompt = make_prompt(network.config, tokenizer, *languages, manifest.any_pair)
         end = network.config.eos_token_id
         vocabulary = PretrainedVocabulary(tokenizer, network.outputs, end)
         self.codec = PretrainedCodec(vocabulary, languages, manifest.placeholders)

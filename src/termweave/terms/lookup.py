@@ -12,6 +12,7 @@ import regex
 from termweave.morphology import morphology
 from termweave.morphology.base import WordClass
 from termweave.morphology.japanese import Japanese
+from termweave.syntax.literals import is_inside_literal
 from termweave.terms import wording
 from termweave.terms.inflection import inflector
 from termweave.terms.matching import Span, is_joined
@@ -55,11 +56,11 @@ class PhraseIndex:
             self._split = WordSplitter(language).split
 
     def find(self, text: str, word_class: ClassOf | None = None) -> Iterator[tuple[Span, str]]:
-        """Yield the span and the key of each phrase in `text`. Placeholders are not searched.
+        """Yield the span and the key of each phrase in `text`, outside placeholders and code.
 
         With `word_class`, which tells that of a phrase's translation, inflected forms count too.
         """
-        text = wording.plain(without_placeholders(text))
+        whole, text = text, wording.plain(without_placeholders(text))
         words = self._split(text)
         ends, taken = list(accumulate(map(len, words))), 0
         for first, word in enumerate(words):
@@ -72,6 +73,8 @@ class PhraseIndex:
                 end = ends[last]
                 key = self._keys.get(text[start:end]) or self._keys.get(run)
                 if not key or is_joined(text, start) or is_joined(text, end):
+                    continue
+                if is_inside_literal(whole, (start, end)):
                     continue
                 is_inflected = run != "".join(map(_folded, words[first : last + 1])).lstrip()
                 if not (word_class and self._is_english) or _suits(

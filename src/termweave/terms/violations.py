@@ -3,10 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Literal, NamedTuple
 
 from termweave.config.networks import Match
+from termweave.errors import InputError
+from termweave.syntax import icu
+from termweave.syntax.access_keys import split_access_key, without_access_key
+from termweave.syntax.literals import is_inside_literal
+from termweave.syntax.rules import PLAIN, Syntax, format_faults, missing_literals
 from termweave.terms.lookup import find_mentions
 from termweave.terms.matching import Matcher, Span
 from termweave.terms.mentions import Usage, count_relatives, has_competing_word, usage_of
@@ -18,7 +23,7 @@ CACHED_TEXTS = 4000
 
 
 class Violation(NamedTuple):
-    kind: Literal["missing", "competing", "forbidden", "placeholder"]
+    kind: Literal["missing", "competing", "forbidden", "placeholder", "literal"]
     message: str
     term: Term | None = None
     span: Span | None = None  # of the offending text in the translation
@@ -31,21 +36,82 @@ class Checker:
     match: Match = "inflected"
     checks_placeholders: bool = True
     checks_terms: bool = True  # without it, terms only excuse the placeholders that they bring
+    is_masked: bool = False  # if so, all that is not prose has become a simple placeholder
 
     @cached_property
     def matcher(self) -> Matcher:
         return Matcher(self.target_lang, self.match)
 
-    def violations(self, source: str, translation: str, terms: Sequence[Term]) -> list[Violation]:
-        """List the missing terms, the forbidden wordings and the broken placeholders."""
+    def violations(
+        self, source: str, translation: str, terms: Sequence[Term], syntax: Syntax = PLAIN
+    ) -> list[Violation]:
+        """List the missing terms, forbidden wordings, and lost placeholders and literals."""
+        if self.is_masked or not self.checks_placeholders:
+            return self._text_violations(source, translation, terms, syntax)
+        if icu.has_choices(source):
+            return self._branch_violations(source, translation, terms)
+        label, key = split_access_key(source, self.source_lang)
+        text, own_key = without_access_key(translation, key.sign) if key else (translation, None)
+        found = self._text_violations(label, text, terms, syntax)
+        if key and not own_key:
+            found.append(Violation("literal", f"missing access key {key.sign}{key.letter}"))
+        return found if text == translation else [own._replace(span=None) for own in found]
+
+    def terms_by_branch(
+        self, branches: Sequence[str], terms: Sequence[Term]
+    ) -> list[tuple[Term, ...]]:
+        """Require a term in the branches that mention it, or else in the last, `other`."""
+        mentions = [self.mentions(branch, terms) for branch in branches]
+        if mentions:
+            unseen = (not any(own[n] for own in mentions) for n in range(len(terms)))
+            mentions[-1] = [
+                own or [(0, 0)] * u for own, u in zip(mentions[-1], unseen, strict=True)
+            ]
+        return [
+            tuple(
+                t if spans else replace(t, optional=True)
+                for t, spans in zip(terms, own, strict=True)
+            )
+            for own in mentions
+        ]
+
+    def _branch_violations(self, source: str, text: str, terms: Sequence[Term]) -> list[Violation]:
+        try:
+            pairs = icu.paired_branches(source, text, self.target_lang)
+        except InputError as error:
+            return [Violation("placeholder", error.cause)]
+        shares = self.terms_by_branch([own.text for own, _ in pairs], terms)
+        return [
+            own._replace(span=None, message=f"{icu.as_written(own.message)}{branch.place}")
+            for (wanted, branch), share in zip(pairs, shares, strict=True)
+            for own in self._text_violations(wanted.text, branch.text, share, wanted.syntax)
+        ]
+
+    def _text_violations(
+        self, source: str, translation: str, terms: Sequence[Term], syntax: Syntax
+    ) -> list[Violation]:
         found = self.occurrences(source, translation, terms)
         violations: list[Violation] = []
         if self.checks_terms:
             violations += self._term_violations(source, translation, terms, found)
-        if self.checks_placeholders:
-            text = _without_own_placeholders(source, translation, found)
-            violations += [Violation("placeholder", f) for f in placeholder_faults(source, text)]
+        if not self.checks_placeholders:
+            return violations
+        text = _without_own_placeholders(source, translation, found)
+        faults = placeholder_faults if self.is_masked else partial(format_faults, syntax=syntax)
+        violations += [Violation("placeholder", fault) for fault in faults(source, text)]
+        if not self.is_masked:
+            violations += self._literal_violations(source, translation, terms)
         return violations
+
+    def _literal_violations(self, source: str, text: str, terms: Sequence[Term]) -> list[Violation]:
+        """A literal that is part of a term's source side may be translated."""
+        missing = missing_literals(source, text, self.target_lang)
+        mentions = [span for own in self.mentions(source, terms) for span in own] if missing else []
+        return [
+            Violation("literal", f"missing {own.category} {own.text}")
+            for own in missing
+            if not _lies_in((own.start, own.end), mentions)
+        ]
 
     def mentions(self, source: str, terms: Sequence[Term]) -> list[list[Span]]:
         """For each term, list the places where the source has its source side."""
@@ -112,12 +178,9 @@ class Checker:
         """Forbidden wordings inflect even where the targets are exact."""
         if not term.forbidden:
             return {}
-        return self._spans(
-            replace(term, exact=False),
-            term.forbidden,
-            without_placeholders(text),
-            Usage(has_capital=True),
-        )
+        inflecting, usage = replace(term, exact=False), Usage(has_capital=True)
+        found = self._spans(inflecting, term.forbidden, without_placeholders(text), usage)
+        return {span: own for span, own in found.items() if not is_inside_literal(text, span)}
 
     def _spans(
         self, term: Term, wordings: Sequence[str], text: str, usage: Usage
@@ -129,7 +192,8 @@ class Checker:
         for own in wordings:
             searched = text if find_placeholders(own) else without_placeholders(text)
             for span in matcher.inflected_spans(own, searched, usage):
-                if not any(span[0] < end and start < span[1] for start, end in found):
+                overlaps = any(span[0] < end and start < span[1] for start, end in found)
+                if not (overlaps or is_inside_literal(text, span)):
                     found[span] = own
         return found
 

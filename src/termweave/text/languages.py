@@ -1,8 +1,13 @@
 """What termweave needs to know of a language and its script."""
 
+from functools import lru_cache
+
 import regex
 
 UNSPACED_LANGUAGES = frozenset({"ja", "zh", "th", "lo", "km", "my"})
+
+_PLAIN_CODES = frozenset({"de", "en", "es", "fr", "it", "ja", "ko", "nl", "pl", "pt", "ru", "zh"})
+_MODIFIER_SCRIPTS = {"latin": "Latn", "latn": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}
 
 # Script extensions, so that the prolonged sound mark ー counts as kana.
 UNSPACED_SCRIPT = (
@@ -12,9 +17,30 @@ WORD_CHARACTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED_SCRIPT}]"
 _WORD_CHARACTER = regex.compile(WORD_CHARACTER, regex.V1)
 
 
+@lru_cache(1000)
+def language_tag(code: str) -> str:
+    """Turn a locale or a model's code into a BCP 47 tag: `sr@latin` is sr-Latn, `>>deu<<` is de."""
+    code = code.strip().removeprefix("<2").strip("<>_")
+    name, _, modifier = code.partition("@")
+    name = name.partition(".")[0]
+    if name in ("C", "POSIX"):
+        return "en"
+    script = _MODIFIER_SCRIPTS.get(modifier.lower())
+    if not script and name in _PLAIN_CODES:  # spares the commonest calls the wait for an import
+        return name
+    from langcodes import Language, LanguageTagError
+
+    try:
+        language = Language.get(name).prefer_macrolanguage()
+    except LanguageTagError:  # a corpus may call its two sides anything
+        return name.lower().replace("_", "-")
+    return str(language.update_dict({"script": script}) if script else language)
+
+
 def base_language(code: str) -> str:
-    """`pt_BR` and `PT-br` are both `pt`."""
-    return code.strip().lower().replace("_", "-").partition("-")[0]
+    """Return the language alone: `pt_BR` is `pt`, `jpn_Jpan` is `ja`, and `no` is `nb`."""
+    base = language_tag(code).partition("-")[0] if code else ""
+    return "nb" if base == "no" else base
 
 
 def uses_spaces(language: str) -> bool:
