@@ -8,16 +8,17 @@ import pytest
 
 from termweave import InputError, TermweaveError, Translator
 from termweave.pretrained.prompts import _code
+from termweave.records import Segment
 from termweave.text.placeholders import placeholder_faults
 
-UNSURE = ["The dog.", "The the tree table garden likes.", "mail sees dog and dog finds the"]
+UNSURE = ["The dog.", "The the tree table garden likes.", "mail sees dog and dog finds the 23"]
 
 
 def test_the_free_search_gives_what_generate_gives(each_family, toy_pairs):
     sources, references = zip(*toy_pairs(12, "test"), strict=True)
-    translator = each_family.translator(repair="none", beam=3)
-    translator.backend.models[0].double()
-    texts = [translation.text for translation in translator.translate([*sources, *UNSURE])]
+    backend = each_family.translator().backend
+    backend.models[0].double()
+    texts = backend.translate(list(map(Segment, [*sources, *UNSURE])), beam=3)
     assert texts == each_family.generate([*sources, *UNSURE], beam=3)
     assert sum(map(str.__eq__, texts, references)) >= 6
 
