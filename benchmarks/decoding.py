@@ -1,162 +1,133 @@
-"""Decoding beside fairseq and CTranslate2, at beam 5. Batch sizes are chosen on dev."""
+"""Decoding beside CTranslate2 and fairseq, at the same beam. Peers are tuned on dev."""
 
-from collections.abc import Callable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
-from operator import ne
-from typing import Any
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-from benchmarks.demo import Demo, Sentences
-from benchmarks.networks import LENGTH, SHAPES, SIZES
+from benchmarks import ROOT
+from benchmarks.demo import Demo, Sentences, read_sentences
 from benchmarks.timing import Server, in_turn, machine, print_table, spread, timed
-from termweave.baselines.fairseq import Fairseq
-from termweave.baselines.training import train_baseline
+from termweave import Translator
+from termweave.allocator import reuse_freed_memory
 from termweave.config.baselines import BaselineSettings
-from termweave.config.networks import LecaSettings, TransformerConfig
-from termweave.metrics.consistency import emptied, holds_terms
+from termweave.metrics.consistency import holds_terms
 from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.text.codec import Codec
 
-Reply = dict[str, Any]
-Contestant = Callable[..., Reply]  # takes sentences, and perhaps a batch size
-BATCHES = (16, 64, 256)
-FREE, FORCED = "termweave, no terms", "termweave, `search`"
-INT8 = ", int8"
-OURS = {
-    FREE: {"repair": "none"},
-    f"{FREE}{INT8}": {"repair": "none", "int8": True},
-    "termweave, `none`": {"repair": "none"},
-    FORCED: {"repair": "search"},
-    f"{FORCED}{INT8}": {"repair": "search", "int8": True},
-    "termweave, `mslevt`": {"repair": "mslevt"},
-    "termweave, `none` at beam 30": {"repair": "none", "beam": 30},
-}
+Run = Callable[[Sentences], list[str]]
+Peer = Callable[[Sentences, int], list[str]]  # takes a batch size too
+BATCHES, ALONE = (16, 32, 64, 256), 20
+KYOTO, WMT = ROOT / "resources/kyoto-en-ja", ROOT / "results/wmt20-terms/en-de/dev"
 
 
-def ours(server: Server, name: str, sentences: Sentences, batch: int = 0) -> Reply:
-    terms = [[]] * len(sentences.sources) if name.startswith(FREE) else sentences.terms
-    return server.ask(sources=sentences.sources, terms=terms, batch=batch, **OURS[name])
+class Contest(NamedTuple):
+    translator: Translator
+    dev: Sentences
+    test: Sentences
+    peers: Mapping[str, Peer]
 
 
-def peer(server: Server, codec: Codec, forced: bool, sentences: Sentences, batch: int) -> Reply:
-    """Its time includes our tokenising and detokenising, as termweave's does."""
-
-    def encode() -> tuple[list[Any], dict[str, Any]]:
-        options = {"penalty": BaselineSettings().constrained_length_penalty} if forced else {}
-        if forced:
-            options["terms"] = [list(map(codec.encode_target, own)) for own in sentences.terms]
-        return list(map(codec.encode_source, sentences.sources)), options
-
-    before, (encoded, options) = timed(encode)
-    reply = server.ask(sources=[tokens for tokens, _ in encoded], batch=batch, **options)
-    slots = (own for _, own in encoded)
-    after, texts = timed(lambda: list(map(codec.decode, reply["outputs"], slots)))
-    return reply | {"outputs": texts, "seconds": before + reply["seconds"] + after}
+def ours(translator: Translator, with_terms: bool, sentences: Sentences) -> list[str]:
+    terms = sentences.terms if with_terms else None
+    return [result.text for result in translator.translate(sentences.sources, terms)]
 
 
-def at_best_batch(contestants: Mapping[str, Contestant], dev: Sentences) -> dict[str, Contestant]:
-    best = {
-        name: min(BATCHES, key=lambda batch, run=run: run(dev, batch=batch)["seconds"])
-        for name, run in contestants.items()
-    }
-    print("\nBatch sizes:", ", ".join(f"{name} {batch}" for name, batch in best.items()))
-    return {name: partial(run, batch=best[name]) for name, run in contestants.items()}
+def alone(run: Run, sentences: Sentences) -> list[str]:
+    return [run(sentences.part(slice(n, n + 1)))[0] for n in range(len(sentences.sources))]
 
 
-def compare(contestants: Mapping[str, Contestant], sentences: Sentences, repeats: int) -> None:
-    runs = {name: partial(run, sentences) for name, run in contestants.items()}
-    results = in_turn(runs, repeats)
-    print_table(
-        f"{len(sentences.sources):,} sentences: {sentences.name}",
-        ["System", "Seconds", "Peak MB", "BLEU", "CS", "FS"],
-        (_row(name, replies, sentences) for name, replies in results.items()),
-    )
-    for name in (name for name in results if name.endswith(INT8)):
-        outputs = (results[own][-1]["outputs"] for own in (name, name.removesuffix(INT8)))
-        print(f"{name} changes {sum(map(ne, *outputs)):,} outputs")
+def served(
+    server: Server, codec: Codec, forced: bool, sentences: Sentences, batch: int
+) -> list[str]:
+    """Ask a peer that runs in fairseq's environment. Its time includes our tokenising."""
+    encoded, options = list(map(codec.encode_source, sentences.sources)), {}
+    if forced:
+        options["penalty"] = BaselineSettings().constrained_length_penalty
+        options["terms"] = [list(map(codec.encode_target, own)) for own in sentences.terms]
+    reply = server.ask(sources=[tokens for tokens, _ in encoded], batch=batch or 1, **options)
+    return list(map(codec.decode, reply["outputs"], (slots for _, slots in encoded)))
 
 
-def _row(name: str, replies: Sequence[Reply], sentences: Sentences) -> list[str]:
-    costs = [spread([r["seconds"] for r in replies]), f"{max(r['megabytes'] for r in replies):.0f}"]
-    texts, bleu = (
-        replies[-1]["outputs"],
-        partial(SacrebleuScorer("ja").bleu, references=sentences.references),
-    )
-    if not isinstance(texts[0], str):
-        return [name, *costs, "", "", ""]
-    whole = holds_terms(texts, sentences.terms, "ja")
-    quality = f"{bleu(texts):.2f} {sum(whole) / len(whole):.3f} {bleu(emptied(texts, whole)):.2f}"
-    return [name, *costs, *quality.split()]
-
-
-def demo_shape(
-    demo: Demo, fairseq: Fairseq | None, repeats: int, large: int, stack: ExitStack
-) -> None:
-    server = stack.enter_context(demo.serve_ours(demo.model))
-    dev, test = demo.split("dev"), demo.split("test")
-    own = {name: partial(ours, server, name) for name in OURS}
-    for run in own.values():
-        run(dev.first(2))  # loads the model
+def demo_contest(demo: Demo, stack: ExitStack) -> Contest:
     peers = {}
-    if fairseq:
-        checkpoint, codec = demo.baselines / "plain.pt", demo.codec()
-        for name in ("fairseq", "CTranslate2"):
-            server = stack.enter_context(demo.serve_peer(fairseq, name, checkpoint))
-            peers[name] = partial(peer, server, codec, False)
-            if name == "fairseq":
-                peers["fairseq `--constraints`"] = partial(peer, server, codec, True)
-    tuned = at_best_batch(peers, dev.first(256))
-    compare(own | tuned, test, repeats)
-    main = {name: own[name] for name in (FREE, FORCED)}
-    singly = {name: partial(run, batch=1) for name, run in (main | peers).items()}
-    compare(singly, replace(test.first(30), name="test, one at a time"), repeats)
-    if large:
-        rounded = {name + INT8: own[name + INT8] for name in main}
-        compare(main | rounded | tuned, demo.from_training(large), 1)
+    for name in ("fairseq", "CTranslate2") if (fairseq := demo.fairseq()) else ():
+        server = stack.enter_context(demo.serve_peer(fairseq, name, demo.baselines / "plain.pt"))
+        forced = name == "fairseq"
+        peers[name + " `--constraints`" * forced] = partial(served, server, demo.codec(), forced)
+    dev = demo.split("dev").part(slice(128))
+    return Contest(Translator.load(demo.model), dev, demo.split("test"), peers)
 
 
-def base_shape(demo: Demo, fairseq: Fairseq | None, repeats: int, stack: ExitStack) -> None:
-    """The weights are all but random, so every output is held to one length."""
-    codec = demo.codec()
+def other_contest(name: str, stack: ExitStack) -> Contest | None:
+    stem = KYOTO / "test" if name == "kyoto" else WMT
+    if not (find_spec("ctranslate2") and stem.with_suffix(".dic").exists()):
+        print(f'Skipped {name}: it needs {stem}.dic and pip install ".[bench]"', file=sys.stderr)
+        return None
+    from benchmarks.ctranslate2_peer import leca_peer, t5_peer
 
-    def on_ids(server: Server, sentences: Sentences, **options: int) -> Reply:
-        sources = [codec.encode_source(source)[0] for source in sentences.sources]
-        return server.ask(sources=sources, length=LENGTH, **options)
+    folder, sentences = Path(stack.enter_context(TemporaryDirectory())), read_sentences(stem)
+    if name == "kyoto":
+        translator, peer = Translator.load(KYOTO / "model"), leca_peer(KYOTO / "model", folder)
+        dev, test = read_sentences(KYOTO / "dev").part(slice(128)), sentences.part(slice(500))
+    else:
+        translator = Translator.load(f"google-t5/{name}", source_lang="en", target_lang="de")
+        peer = t5_peer(f"google-t5/{name}", translator.options.beam, folder)
+        # WMT20's test set is not public, so the end of its dev set stands in.
+        size = 200 if name == "t5-small" else 64
+        dev, test = sentences.part(slice(size // 2)), sentences.part(slice(-size, None))
+    return Contest(
+        translator, dev, test, {"CTranslate2": lambda own, batch: peer(own.sources, batch)}
+    )
 
-    server = stack.enter_context(demo.serve_ours("base"))
-    own = {FREE: partial(on_ids, server), FREE + INT8: partial(on_ids, server, int8=True)}
-    for run in own.values():
-        run(demo.split("dev").first(2))  # builds the network
-    peers = {}
-    if fairseq:
-        checkpoint = demo.scratch / "base.pt"
-        if not checkpoint.exists():
-            leca = LecaSettings(
-                shape=TransformerConfig(**dict(zip(SIZES, SHAPES["base"], strict=True)))
-            )
-            recipe = BaselineSettings(minutes=0.01, batch_tokens=300).recipe(leca)
-            train_baseline(fairseq, demo.baselines / "data/plain", recipe, 1e-4, checkpoint)
-        for name in ("fairseq", "CTranslate2"):
-            server = stack.enter_context(demo.serve_peer(fairseq, name, checkpoint))
-            peers[name] = partial(on_ids, server)
-    test = replace(demo.split("test"), name="test, 512 wide with 6+6 layers")
-    compare(own | at_best_batch(peers, demo.split("dev").first(64)), test.first(100), repeats)
+
+def at_its_best(peer: Peer, dev: Sentences, batches: tuple[int, ...], singly: bool) -> Run:
+    runs = [partial(lambda batch, own: peer(own, batch), batch) for batch in batches]
+    runs = [partial(alone, run) for run in runs] if singly else runs
+    return min(runs, key=lambda run: timed(partial(run, dev))[0])
+
+
+def rows(contest: Contest, repeats: int) -> Iterator[list[str]]:
+    translator, dev, test, peers = contest
+    own = {"termweave, no terms": False, "termweave, every term": True}
+    runs: dict[str, Run] = {name: partial(ours, translator, flag) for name, flag in own.items()}
+    singly = {name: partial(alone, run) for name, run in runs.items()}
+    for run in (*runs.values(), *singly.values()):
+        run(dev.part(slice(2)))
+    for name, peer in peers.items():
+        runs[name] = at_its_best(peer, dev, BATCHES, False)
+        singly[name] = at_its_best(peer, dev.part(slice(3)), (0, 1), True)
+    batched, single = (
+        in_turn({name: partial(timed, partial(run, part)) for name, run in group.items()}, repeats)
+        for group, part in ((runs, test), (singly, test.part(slice(ALONE))))
+    )
+    for name, results in batched.items():
+        texts, language = results[-1][1], translator.target_lang
+        seconds = (spread([time for time, _ in own[name]]) for own in (batched, single))
+        chrf = SacrebleuScorer(language).chrf(texts, test.references)
+        held = sum(holds_terms(texts, test.terms, language)) / len(texts)
+        yield [name, *seconds, f"{chrf:.1f}", f"{held:.2f}", f"{sum(map(len, texts)):,}"]
 
 
 def main() -> None:
     parser = Demo.parser(__doc__)
-    parser.add_argument("--large", type=int, default=10_000, help="other sentences, timed once")
-    parser.add_argument("--shapes", nargs="+", choices=("demo", "base"), default=("demo", "base"))
+    models = "demo", "kyoto", "t5-small", "t5-base"
+    parser.add_argument("--models", nargs="+", choices=models, default=models)
     args = parser.parse_args()
-    demo = Demo(args)
-    print(machine(args.threads))
-    if "demo" in args.shapes:
+    reuse_freed_memory()  # as the command and the rules do
+    for name in args.models:
         with ExitStack() as stack:
-            demo_shape(demo, demo.fairseq(), args.repeats, args.large, stack)
-    if "base" in args.shapes:
-        with ExitStack() as stack:
-            base_shape(demo, demo.fairseq(), args.repeats, stack)
+            contest = (
+                demo_contest(Demo(args), stack) if name == "demo" else other_contest(name, stack)
+            )
+            if contest:
+                title = f"{name}, {len(contest.test.sources)} sentences, on {machine(args.threads)}"
+                header = ["System", "Seconds", f"{ALONE} one at a time", "chrF", "CS", "Characters"]
+                print_table(title, header, rows(contest, args.repeats))
 
 
 if __name__ == "__main__":

@@ -27,10 +27,14 @@ class Sentences:
     references: list[str]
     terms: list[list[str]]
 
-    def first(self, count: int) -> "Sentences":
-        return Sentences(
-            self.name, self.sources[:count], self.references[:count], self.terms[:count]
-        )
+    def part(self, span: slice) -> "Sentences":
+        return Sentences(self.name, self.sources[span], self.references[span], self.terms[span])
+
+
+def read_sentences(stem: Path) -> Sentences:
+    sources, references = (list(read_lines(stem.with_suffix(own))) for own in (".src", ".ref"))
+    terms = read_term_list(stem.with_suffix(".dic"), len(sources))
+    return Sentences(stem.name, sources, references, terms)
 
 
 class Demo:
@@ -55,11 +59,7 @@ class Demo:
         return load_codec(self.results / "subwords.model", "en-ja", TextSettings())
 
     def split(self, name: str) -> Sentences:
-        sources, references = (
-            list(read_lines(self.folder / f"{name}.{s}")) for s in ("src", "ref")
-        )
-        terms = read_term_list(self.folder / f"{name}.dic", len(sources))
-        return Sentences(name, sources, references, terms)
+        return read_sentences(self.folder / name)
 
     def from_training(self, count: int) -> Sentences:
         """Random pairs, with terms drawn as for test. They repeat if the corpus has too few."""
@@ -78,9 +78,6 @@ class Demo:
 
     def environment(self) -> dict[str, str]:
         return os.environ | {"OMP_NUM_THREADS": str(self.threads)}
-
-    def serve_ours(self, model: object) -> Server:
-        return Server([sys.executable, "-m", "benchmarks.serve_ours", model], self.environment())
 
     def serve_peer(self, fairseq: Fairseq, peer: str, checkpoint: Path) -> Server:
         command = [fairseq.programs / "python", "-m", "benchmarks.serve_peers", peer, checkpoint]

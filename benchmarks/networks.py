@@ -1,23 +1,27 @@
-"""Training and decoding speed of LeCA with random weights. It needs only torch and numpy."""
+"""Training and decoding speed of LeCA with random weights, in PyTorch. It is meant for a GPU."""
 
 import argparse
 from collections.abc import Callable
 from random import Random
 from statistics import median
 from types import SimpleNamespace
+from typing import Any
 
 import torch
-from torch import Tensor
 
 from benchmarks.timing import in_turn, machine, print_table, spread, timed
 from termweave.allocator import reuse_freed_memory
+from termweave.arrays import batches_by_length
 from termweave.decoding.beam import BeamSearch, Lengths
 from termweave.decoding.scoring import Scoring
+from termweave.decoding.stepper import NetworkStepper
 from termweave.decoding.well_formed import Utf8Tables, WellFormed
 from termweave.hardware import choose_device, mixed_precision
-from termweave.models.leca import Leca, LecaExample, LecaStepper
-from termweave.models.tensors import NextToken, batches_by_length, decoding_tokens
-from termweave.text.tokens import EOS, FIRST_PIECE, FIXED_SPELLINGS
+from termweave.models.leca import Leca, LecaExample
+from termweave.runtime.eager import EagerRunner
+from termweave.runtime.placement import Placement, decoding_tokens
+from termweave.runtime.runner import NextTokens
+from termweave.text.tokens import BOS, EOS, FIRST_PIECE, FIXED_SPELLINGS
 from termweave.training.batches import Batch, IteratorState
 from termweave.training.process_group import ProcessGroup
 from termweave.training.updates import Updater
@@ -35,27 +39,24 @@ def random_network(name: str, device: torch.device) -> Leca:
     return Leca(config).to(device)
 
 
-class NeverEnding(LecaStepper):
+class NeverEnding(NetworkStepper):
     """So that the length limit sets the length."""
 
-    def step(self, tokens: Tensor, parents: Tensor, suggested: Tensor) -> NextToken:
-        probs = super().step(tokens, parents, suggested).probs
-        probs[..., :FIRST_PIECE] = 0
-        return NextToken(probs, torch.zeros_like(suggested, dtype=probs.dtype, device=probs.device))
+    def step(self, *arguments: Any) -> NextTokens:
+        probs, tokens, ending = super().step(*arguments)
+        return NextTokens(probs, tokens.clip(FIRST_PIECE), 0 * ending)
 
 
-@torch.inference_mode()
-def decode(model: Leca, sources: list[list[int]], length: int = LENGTH) -> list[list[int]]:
-    outputs = {}
-    for batch in batches_by_length(list(map(len, sources)), decoding_tokens(model.device) // BEAM):
-        with mixed_precision(model.device):
-            stepper = NeverEnding(model, [[*sources[index], EOS] for index in batch])
-            well_formed, lengths = WellFormed(UTF8, [[]] * len(batch)), [Lengths(0, length)]
-            found = BeamSearch(
-                stepper, well_formed, [], lengths * len(batch), BEAM, Scoring()
-            ).run()
-        outputs.update(zip(batch, (best.tokens for best, *_ in found), strict=True))
-    return [outputs[index] for index in range(len(sources))]
+def decode(model: Leca, sources: list[list[int]]) -> None:
+    device = model.device.type
+    runner = EagerRunner([model], Placement(device, "bfloat16"))
+    for batch in batches_by_length(list(map(len, sources)), decoding_tokens(device) // BEAM):
+        stepper = NeverEnding(runner, [[*sources[index], EOS] for index in batch], [BOS])
+        well_formed, lengths = (
+            WellFormed(UTF8, [[]] * len(batch)),
+            [Lengths(0, LENGTH)] * len(batch),
+        )
+        BeamSearch(stepper, well_formed, [], lengths, BEAM, Scoring()).run()
 
 
 def sentences(count: int) -> list[list[int]]:

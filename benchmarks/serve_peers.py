@@ -41,15 +41,13 @@ def load_fairseq(checkpoint: str, data: str) -> Callable[..., list[Ids]]:
         sources: list[Ids],
         batch: int,
         terms: list[list[Ids]] | None = None,
-        length: int = 0,
         penalty: float = 1.0,
     ) -> list[Ids]:
         settings = config.generation
         settings.beam, settings.lenpen = 5, penalty
         settings.constraints = "unordered" if terms else None
         reserve = max(sum(map(len, own)) for own in terms) if terms else 0
-        limits = (length, 0, length) if length else (1, 2, 20 + reserve)
-        settings.min_len, settings.max_len_a, settings.max_len_b = limits
+        settings.min_len, settings.max_len_a, settings.max_len_b = 1, 2, 20 + reserve
         generator, outputs = task.build_generator(models, settings), {}
         order = sorted(range(len(sources)), key=lambda index: len(sources[index]))
         for part in (order[first : first + batch] for first in range(0, len(order), batch)):
@@ -76,15 +74,13 @@ def load_ctranslate2(folder: str) -> Callable[..., list[Ids]]:
 
     threads = int(os.environ["OMP_NUM_THREADS"])
     by_batch = ctranslate2.Translator(folder, inter_threads=threads, intra_threads=1)
-    by_product = ctranslate2.Translator(folder, inter_threads=1, intra_threads=threads)
 
-    def translate(sources: list[Ids], batch: int, length: int = 0) -> list[Ids]:
-        results = (by_batch if len(sources) > batch else by_product).translate_batch(
+    def translate(sources: list[Ids], batch: int) -> list[Ids]:
+        results = by_batch.translate_batch(
             [list(map(str, row)) for row in sources],
             max_batch_size=batch,
             beam_size=5,
-            min_decoding_length=length or 1,
-            max_decoding_length=length or 20 + 2 * max(map(len, sources)),
+            max_decoding_length=20 + 2 * max(map(len, sources)),
         )
         return [[int(word) for word in r.hypotheses[0] if word.isdigit()] for r in results]
 

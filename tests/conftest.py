@@ -93,7 +93,8 @@ class ToyData:
         return self.folder / f"vectors.{language}"
 
 
-def pytest_configure():
+def pytest_configure(config):
+    os.environ["TERMWEAVE_CACHE"] = str(config.rootpath / ".pytest_cache/termweave")
     # Before torch is imported. Models this small only lose time to more threads.
     os.environ["OMP_NUM_THREADS"] = "1"
 

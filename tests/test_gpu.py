@@ -6,7 +6,8 @@ import torch
 from termweave import Translator
 from termweave.config.networks import TrainingSettings
 from termweave.hardware import has_fast_bfloat16, mixed_precision
-from termweave.models.leca import Leca, LecaExample, with_terms
+from termweave.models.leca import Leca, LecaExample
+from termweave.text.leca_inputs import with_terms
 from termweave.training.batches import Batch, IteratorState
 from termweave.training.process_group import ProcessGroup
 from termweave.training.updates import Updater
@@ -19,10 +20,7 @@ def test_results_agree_with_the_cpus(model_files, toy, repair):
     sources, _, terms = zip(*toy.pairs(30, "gpu"), strict=True)
     results = []
     for device in ("cpu", "cuda"):
-        translator = Translator.load(model_files, repair=repair, device=device)
-        translator.backend.models[0].double()
-        if repair == "mslevt":
-            translator.mslevt().refiner.model.double()
+        translator = Translator.load(model_files, repair=repair, device=device, precision="float64")
         results.append(translator.translate(sources, [[*own, "量子"] for own in terms]))
     assert results[0] == results[1]
 

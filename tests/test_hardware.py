@@ -18,7 +18,9 @@ def in_bf16(monkeypatch):
 @pytest.mark.parametrize("repair", ["search", "mslevt"])
 def test_bf16_translates_as_fp32_does(model_files, in_bf16, repair):
     sources, terms = ["Open the file of the user."] * 2, [["書類", "利用者"], ["鰯"]]
-    easy, repaired = Translator.load(model_files, repair=repair).translate(sources, terms)
+    easy, repaired = Translator.load(model_files, repair=repair, precision="bfloat16").translate(
+        sources, terms
+    )
     assert easy.text == "利用者の書類を開きます。" and "鰯" in repaired.text
 
 

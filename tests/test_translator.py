@@ -4,13 +4,14 @@ import json
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 import torch
 
 from termweave import InputError, Term, TermweaveError, Translator
 from termweave.backends.base import Backend
-from termweave.models.leca import Leca, LecaStepper
+from termweave.models.leca import Leca
 from termweave.records import Segment
 from termweave.text.tokens import BOS
 
@@ -85,15 +86,14 @@ def test_an_ensemble_averages_two_different_models(leca_files, toy_data, toy, tm
     wrong = Leca(Leca.load(leca_files.weights[0], torch.device("cpu")).config)
     wrong.save(tmp_path / "wrong")
     replace(leca_files, weights=[tmp_path / "wrong", *leca_files.weights]).export(tmp_path / "both")
-    backend = Translator.load(tmp_path / "both").backend
-    queries = [backend.query(Segment("Open the file of the user."), inline=False)]
-    start = torch.tensor([[BOS]]), torch.tensor([[0]]), torch.tensor([[[BOS]]])
-    with torch.no_grad():
-        one, other = (
-            LecaStepper(m, [queries[0].inputs]).step(*start).probs for m in backend.models
-        )
-        torch.testing.assert_close(backend.stepper(queries).step(*start).probs, (one + other) / 2)
-    assert (one - other).abs().max() > 0.1
+    models = replace(leca_files, weights=[tmp_path / "wrong"]), leca_files, tmp_path / "both"
+    probs = []
+    for backend in (Translator.load(model).backend for model in models):
+        stepper = backend.stepper([backend.query(Segment("Open the file."), inline=False)])
+        every = np.arange(len(backend.codec.vocabulary))[None, None]
+        probs.append(stepper.step(np.array([[BOS]]), np.array([[0]]), every, 1).wanted_probs)
+    np.testing.assert_allclose(probs[2], (probs[0] + probs[1]) / 2, atol=0.01)
+    assert np.abs(probs[0] - probs[1]).max() > 0.1
     sources, references, terms = zip(*toy.pairs(20, "ensemble"), strict=True)
     translations = Translator(backend).translate(sources, terms)
     assert sum(t.text == r for t, r in zip(translations, references, strict=True)) >= 12

@@ -8,22 +8,21 @@ import time
 from pathlib import Path
 
 import pytest
-import torch
 
 from termweave import InputError, Translator
-from termweave.workers import map_in_processes
+from termweave.workers import map_chunks, map_in_processes
 
 
 @pytest.fixture
 def three_threads(monkeypatch):
-    monkeypatch.setattr(torch, "get_num_threads", lambda: 3)
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
 
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
-def test_results_come_back_in_order_from_several_processes(three_threads):
-    results = map_in_processes(lambda items: [(item, os.getpid()) for item in items], range(200))
+def test_results_come_back_in_order_from_several_processes():
+    results = map_in_processes(lambda items: [(item, os.getpid()) for item in items], range(200), 3)
     assert [item for item, _ in results] == list(range(200))
     assert len({process for _, process in results} - {os.getpid()}) == 3
 
@@ -32,6 +31,12 @@ def test_an_error_names_the_record_by_its_number_in_the_whole(model_folder, thre
     terms = [["%d of %s"] * (number == 100) for number in range(200)]
     with pytest.raises(InputError, match="record 101: no valid"):
         Translator.load(model_folder, beam=1).translate(["%s %d"] * 200, terms)
+
+
+def test_a_stream_comes_back_in_order_from_several_processes(three_threads):
+    chunks = list(map_chunks(lambda own: (own, os.getpid()), range(60_000)))
+    assert [item for own, _ in chunks for item in own] == list(range(60_000))
+    assert os.getpid() not in {process for _, process in chunks}
 
 
 def is_alive(pid):
@@ -45,9 +50,19 @@ def is_alive(pid):
 )
 def test_when_one_process_is_killed_all_end(model_folder, tmp_path, victim, number, status, lines):
     (tmp_path / "in.txt").write_text("Open the file of the user.\n" * 20_000)
-    script = "import torch, termweave.cli as c; torch.get_num_threads = lambda: 2; exit(c.main())"
-    command = [sys.executable, "-c", script, "translate", "in.txt", "-o", "out", "--device", "cpu"]
+    command = [
+        sys.executable,
+        "-m",
+        "termweave.cli",
+        "translate",
+        "in.txt",
+        "-o",
+        "out",
+        "--device",
+        "cpu",
+    ]
     options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "text": True}
+    options["env"] = os.environ | {"OMP_NUM_THREADS": "2"}
     with subprocess.Popen([*command, "--model", model_folder], **options) as process:
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
         while len(workers := children.read_text().split()) < 2:
@@ -61,9 +76,8 @@ def test_when_one_process_is_killed_all_end(model_folder, tmp_path, victim, numb
 
 
 def test_processes_translate_as_one_does(model_folder, toy, monkeypatch):
-    translator = Translator.load(model_folder, device="cpu")
-    translator.backend.models[0].double()
+    translator = Translator.load(model_folder, device="cpu", precision="float64")
     sources, _, terms = zip(*toy.pairs(130, "workers"), strict=True)
     alone = translator.translate(sources, terms)
-    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
     assert translator.translate(sources, terms) == alone

@@ -27,6 +27,13 @@ _BOMS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _UNDECLARED = (b"charset", b"ascii", b"us-ascii")  # a template's word, and what UTF-8 includes
 
 
+def cache_folder() -> Path:
+    """Return the folder for what can be made again, such as `~/.cache/termweave`."""
+    from platformdirs import user_cache_path  # the networks need only torch and numpy
+
+    return Path(os.environ.get("TERMWEAVE_CACHE") or user_cache_path("termweave"))
+
+
 def suffix_of(path: StrPath) -> str:
     """Return the suffix that names a file's format: `.po` for `Messages.PO.gz`."""
     return Path(str(path).lower().removesuffix(".gz")).suffix

@@ -1,7 +1,6 @@
 """Choosing the device and the precision."""
 
 import os
-import platform
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,16 +30,6 @@ def choose_device(name: str | None = None) -> torch.device:
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise InputError(f"torch {torch.__version__} finds no CUDA device {device.index or 0}")
     return device
-
-
-def has_int8() -> bool:
-    return platform.machine() == "x86_64" and torch.backends.mkldnn.is_available()
-
-
-def int8_device(name: str | None = None) -> torch.device:
-    if name not in (None, "cpu") or not has_int8():
-        raise TermweaveError("int8 runs on the CPU only, and needs x86-64 and a torch with oneDNN")
-    return torch.device("cpu")
 
 
 @cache

@@ -4,33 +4,45 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pkgutil import resolve_name
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from termweave.backends.base import Backend, ScoringBackend
 from termweave.config.networks import Match, Options, Repair
 from termweave.errors import InputError, TermweaveError
 from termweave.files import StrPath
 from termweave.glossary import Glossary
-from termweave.hardware import choose_device, int8_device
 from termweave.model_folder import MSLEVT, ModelFiles
 from termweave.pipeline import Pipeline
 from termweave.records import Record, Segment, Translation, as_rows, checked_record
-from termweave.repairs.mslevt import MslevtRepair, no_mslevt
 from termweave.repairs.post_editor import PostEditor
 from termweave.repairs.substitution import Substitution
 from termweave.repairs.term_search import TermSearch, may_search
 from termweave.repairs.usual_wordings import UsualWordings
+from termweave.runtime.placement import Precision, choose_placement
 from termweave.steps import Run, Step, Steps
 from termweave.syntax.rules import Syntax
 from termweave.terms.term import GivenTerms
 from termweave.terms.violations import Checker
-from termweave.workers import map_in_processes
+from termweave.workers import map_in_processes, process_count
+
+if TYPE_CHECKING:
+    from termweave.repairs.mslevt import MslevtRepair
 
 # By the `kind` of a manifest. A class is imported when it is needed, as transformers is slow to.
 BACKENDS = {
     "leca": "termweave.backends.leca:LecaBackend",
     "seq2seq": "termweave.backends.seq2seq:Seq2SeqBackend",
 }
+
+
+def no_mslevt() -> NoReturn:
+    raise InputError("this model has no MSLevT; use the repair `search`")
+
+
+def _load_mslevt(model: ModelFiles, backend: ScoringBackend) -> "MslevtRepair":
+    from termweave.repairs.mslevt import MslevtRepair  # imports torch
+
+    return MslevtRepair(model, backend)
 
 
 class Translator:
@@ -40,7 +52,7 @@ class Translator:
         self,
         backend: Backend,
         repair: Repair = "search",
-        mslevt: Callable[[], MslevtRepair] = no_mslevt,
+        mslevt: Callable[[], "MslevtRepair"] = no_mslevt,
         post_editor: PostEditor | None = None,
     ) -> None:
         """`mslevt` loads that repair when it is first needed."""
@@ -60,20 +72,25 @@ class Translator:
         match: Match | None = None,
         beam: int | None = None,
         device: str | None = None,
+        precision: Precision | None = None,
         int8: bool = False,
         any_pair: bool = False,
     ) -> Self:
         """Open a model folder, or a Hugging Face name or folder, which needs the two languages.
 
-        An option that is not given stays as the model has it. `int8` is faster, and approximate.
+        An option that is not given stays as the model has it. `precision` is int8 on a CPU
+        and bfloat16 on a GPU, unless it is given; `int8=True` gives it too.
         `any_pair` accepts languages that a Hugging Face model's own files do not name.
         """
         if not isinstance(model, ModelFiles):
             model = ModelFiles.open(model, source_lang, target_lang, any_pair)
-        manifest, place = model.manifest, int8_device(device) if int8 else choose_device(device)
-        backend = resolve_name(BACKENDS[manifest.kind])(model, place, int8)
+        manifest, placement = (
+            model.manifest,
+            choose_placement(device, "int8" if int8 else precision),
+        )
+        backend = resolve_name(BACKENDS[manifest.kind])(model, placement)
         has_mslevt = MSLEVT in model.others
-        mslevt = cache(partial(MslevtRepair, model, backend)) if has_mslevt else no_mslevt
+        mslevt = cache(partial(_load_mslevt, model, backend)) if has_mslevt else no_mslevt
         post_editor = PostEditor(backend, manifest.margin) if backend.drafts_read else None
         translator = cls(backend, manifest.repair, mslevt, post_editor)
         translator.options = translator.options.changed(repair=repair, match=match, beam=beam)
@@ -181,9 +198,9 @@ class Translator:
                     raise InputError(error.cause, line=index + 1) from None
                 results[index] = error
         work, items = partial(self._run_share, pipeline), list(records.items())
-        results.update(
-            map_in_processes(work, items) if self.backend.prefers_processes else work(items)
-        )
+        if (processes := process_count(len(items), self.backend.smallest_share)) > 1:
+            self.backend.prepare_to_fork()
+        results.update(map_in_processes(work, items, processes))
         for index, result in sorted(results.items()):
             if isinstance(result, InputError):
                 results[index] = numbered = type(result)(result.cause, line=index + 1)

@@ -1,32 +1,47 @@
-"""Sharing a list out over processes, since a small network gains little from threads."""
+"""Sharing work out over processes, since much of it is Python, which threads do not speed up."""
 
 import ctypes
 import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from itertools import chain, islice
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
-
-import torch
 
 from termweave.allocator import reuse_freed_memory
 from termweave.errors import TermweaveError
 
-SMALLEST_SHARE = 64  # items; fewer would not pay for starting a process
+CHUNK_ITEMS = 5000
 PR_SET_PDEATHSIG = 1  # from linux/prctl.h
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_adopted: list[Callable[[Any], Any]] = []
+
+
+def core_count() -> int:
+    """Count the cores that this process may use. `OMP_NUM_THREADS` sets them, as for torch."""
+    stated = os.environ.get("OMP_NUM_THREADS", "")
+    if stated.isdecimal() and int(stated):
+        return int(stated)
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def process_count(items: int, smallest_share: int) -> int:
+    """Count the processes that are worth forking for so many items."""
+    can_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
+    return max(1, min(core_count(), items // smallest_share)) if smallest_share and can_fork else 1
 
 
 def map_in_processes(
-    work: Callable[[list[Item]], list[Result]], items: Sequence[Item]
+    work: Callable[[list[Item]], list[Result]], items: Sequence[Item], count: int
 ) -> list[Result]:
-    """Return `work(items)`, computed in as many forked processes as torch has threads."""
-    count = min(torch.get_num_threads(), len(items) // SMALLEST_SHARE)
-    if count < 2 or sys.platform != "linux" or multiprocessing.current_process().daemon:
+    """Return `work(items)`, computed in `count` forked processes."""
+    if count < 2:
         return work(list(items))
     context, results = multiprocessing.get_context("fork"), list[Any](items)
     workers, pipes = [], {}
@@ -48,15 +63,48 @@ def map_in_processes(
     return results
 
 
-def _serve(work: Callable[[Any], Any], share: list[Any], sender: Connection, parent: int) -> None:
+def map_chunks(work: Callable[[list[Item]], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Yield `work(chunk)` for each chunk of a stream, in order, from a process for each core."""
+    stream = iter(items)
+    chunks = iter(lambda: list(islice(stream, CHUNK_ITEMS)), [])
+    first = list(islice(chunks, core_count()))
+    if (count := process_count(len(first), 1)) < 2:
+        yield from map(work, chain(first, chunks))
+        return
+    context, waiting = multiprocessing.get_context("fork"), deque[Future[Result]]()
+    with ProcessPoolExecutor(count, context, _adopt, (work, os.getpid())) as pool:
+        for chunk in chain(first, chunks):
+            waiting.append(pool.submit(_work_on, chunk))
+            if len(waiting) > 2 * count:  # so that memory stays flat
+                yield waiting.popleft().result()
+        yield from (own.result() for own in waiting)
+
+
+def _adopt(work: Callable[[Any], Any], parent: int) -> None:
+    """A forked process inherits `work`, which could not be pickled."""
+    _become_worker(parent)
+    _adopted.append(work)
+
+
+def _work_on(chunk: list[Any]) -> Any:
+    return _adopted[-1](chunk)
+
+
+def _become_worker(parent: int) -> None:
     # The parent answers signals for all. If it is killed outright, the kernel ends this process.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
-        return
-    torch.set_num_threads(1)
+        os._exit(1)
+    os.environ["OMP_NUM_THREADS"] = "1"
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)
     reuse_freed_memory()
+
+
+def _serve(work: Callable[[Any], Any], share: list[Any], sender: Connection, parent: int) -> None:
+    _become_worker(parent)
     try:
         sender.send(work(share))
     except Exception as error:  # raised again in the parent

@@ -9,12 +9,11 @@ import torch
 from termweave.config.text import TextSettings
 from termweave.decoding.automaton import Automaton, Speller, TermConstraint
 from termweave.decoding.beam import BeamSearch, Lengths
-from termweave.decoding.constraints import Ensemble
 from termweave.decoding.patterns import AVOIDED, Pattern, Position, Requirement, Trie
 from termweave.decoding.scoring import Scoring
-from termweave.decoding.topk import topk
 from termweave.decoding.well_formed import Utf8Tables, WellFormed
-from termweave.models.tensors import NextToken
+from termweave.runtime.eager import topk
+from termweave.runtime.runner import NextTokens
 from termweave.terms.matching import Matcher
 from termweave.terms.term import Term
 from termweave.terms.violations import Checker
@@ -49,8 +48,10 @@ class Bigrams:
     def __init__(self, table):
         self.table = table
 
-    def step(self, tokens, parents, suggested):
-        return NextToken(self.table[tokens], self.table[tokens].gather(2, suggested))
+    def step(self, tokens, parents, suggested, count):
+        probs = self.table[torch.tensor(tokens)]
+        found = *probs.topk(count), probs.gather(2, torch.tensor(suggested))
+        return NextTokens(*(own.numpy() for own in found))
 
     def select(self, rows):
         pass
@@ -138,23 +139,19 @@ def test_a_model_that_loves_stray_bytes_still_writes_clean_text(vocabulary):
     ]
     for seed in range(5):
         table = random_bigrams(vocabulary, [token for token in nasty if token != EOS], seed)
-        found = search(table, vocabulary.spellings, [], Lengths(0, 20), 3, Scoring(1))
+        found = search(table, vocabulary.spellings, [], Lengths(0, 20), 40, Scoring(1))
         text = b"".join(vocabulary.spellings[token] for token in found.tokens).decode()
         assert min(found.tokens) >= FIRST_BYTE
         assert len(text.splitlines()) == 1 and "\0" not in text
 
 
-def test_an_ensemble_averages_probabilities():
-    members = [Bigrams(torch.tensor([[0.2, 0.8]])), Bigrams(torch.tensor([[0.6, 0.4]]))]
-    mean = Ensemble(members).step(torch.tensor([[0]]), torch.tensor([[0]]), torch.tensor([[[1]]]))
-    assert mean.probs.flatten().tolist() == pytest.approx([0.4, 0.6])
-    assert mean.suggested.item() == pytest.approx(0.6)
-
-
-def test_top_tokens_by_groups_are_the_top_tokens():
-    probabilities = torch.rand(7, 3, 4013, generator=torch.Generator().manual_seed(0))
+@pytest.mark.parametrize(("size", "count"), [(4013, 6), (4000, 6), (4000, 300), (5, 5)])
+def test_top_tokens_by_groups_are_the_top_tokens(size, count):
+    probabilities = torch.rand(7, 3, size, generator=torch.Generator().manual_seed(0))
     probabilities[0, 0, -2:] = torch.tensor([2, 3])
-    assert torch.equal(topk(probabilities, 6)[1], probabilities.topk(6).indices)
+    values, tokens = topk(probabilities, torch.tensor(count))
+    assert torch.equal(values, probabilities.topk(count).values)
+    assert torch.equal(values, probabilities.gather(2, tokens))
 
 
 @pytest.mark.parametrize(("reward", "repeat_cost", "length"), [(0, 0, 1), (1, 0, 8), (1, 5, 3)])

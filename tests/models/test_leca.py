@@ -1,10 +1,18 @@
+import numpy as np
 import pytest
 import torch
 
 from termweave import Translator
 from termweave.config.networks import ModelConfig
-from termweave.models.leca import Leca, LecaExample, LecaStepper, with_terms
+from termweave.decoding.forcing import Forcing
+from termweave.decoding.stepper import NetworkStepper
+from termweave.models.leca import Leca, LecaExample
+from termweave.runtime.eager import EagerRunner
+from termweave.runtime.placement import Placement
+from termweave.text.leca_inputs import with_terms
 from termweave.text.tokens import BOS, EOS
+
+EXACT = Placement("cpu", "float64")
 
 
 @pytest.fixture
@@ -27,29 +35,47 @@ def test_it_learns_to_copy_terms_it_never_saw(toy, leca_files):
     assert len(pairs) > 40 and right >= 0.9 * len(pairs)
 
 
-@torch.no_grad()
-def test_cached_decoding_equals_uncached_while_hypotheses_are_reordered_and_leave(model):
+def probabilities(model, inputs, prefix):
+    """The next token's, as training computes them."""
+    tokens, states, attended = model._teacher_force([LecaExample(inputs, prefix)])
+    return model.predict(states, attended, tokens)[0, -1].detach()
+
+
+def test_stepping_equals_training_while_hypotheses_are_reordered_and_leave(model):
     inputs = [with_terms([30, 31, 32], [[40, 41], [42]]), with_terms([33], []), [34, 35, EOS]]
-    stepper, beam = LecaStepper(model, inputs), 3
-    prefixes = [[[] for _ in range(beam)] for _ in inputs]
-    tokens, parents = torch.full((3, beam), BOS), torch.zeros(3, beam, dtype=torch.long)
-    for step in range(40):  # past the cache's first capacity
-        cached = stepper.step(tokens, parents, tokens[..., None]).probs
-        examples = [LecaExample(i, p) for i, row in zip(inputs, prefixes, strict=True) for p in row]
-        torch.testing.assert_close(cached.flatten(0, 1), model.probabilities(examples)[:, -1])
+    stepper, rng = (
+        NetworkStepper(EagerRunner([model], EXACT), inputs, [BOS]),
+        np.random.default_rng(0),
+    )
+    prefixes, tokens, parents = [[[]] * 3] * 3, np.full((3, 3), BOS), np.zeros((3, 3), int)
+    for step in range(40):  # long enough for unseen entries to be dropped
+        found = stepper.step(tokens, parents, np.tile(range(60), (len(inputs), 3, 1)), 2)
+        expected = [
+            [probabilities(model, i, p) for p in row]
+            for i, row in zip(inputs, prefixes, strict=True)
+        ]
+        np.testing.assert_allclose(found.wanted_probs, expected, atol=1e-9)
+        assert (found.top_tokens[..., 0] == np.argmax(expected, axis=2)).all()
         if step == 5:
-            stepper.select(torch.tensor([0, 2]))
+            stepper.select(np.array([0, 2]))
             inputs, prefixes = inputs[::2], prefixes[::2]
         tokens, parents = (
-            torch.randint(30, 45, (len(inputs), beam)),
-            torch.randint(beam, (len(inputs), beam)),
+            rng.integers(30, 45, (len(inputs), 3)),
+            rng.integers(3, size=(len(inputs), 3)),
         )
-        prefixes = [
-            [[*row[parent], token] for parent, token in zip(own_parents, own_tokens, strict=True)]
-            for row, own_parents, own_tokens in zip(
-                prefixes, parents.tolist(), tokens.tolist(), strict=True
-            )
-        ]
+        rows = zip(prefixes, parents.tolist(), tokens.tolist(), strict=True)
+        prefixes = [[[*row[p], t] for p, t in zip(*own, strict=True)] for row, *own in rows]
+
+
+def test_outputs_that_share_their_start_are_scored_as_if_alone(model):
+    inputs, outputs = (
+        [[30, 31, EOS]] * 3 + [[32, EOS]],
+        [[40, 41, 42], [40, 41, 43, 44], [45], [40]],
+    )
+    found = Forcing(EagerRunner([model], EXACT), [BOS], 100).token_probs(inputs, outputs)
+    for own, output, probs in zip(inputs, outputs, found, strict=True):
+        expected = [probabilities(model, own, output[:n])[token] for n, token in enumerate(output)]
+        np.testing.assert_allclose(probs, expected)
 
 
 def test_the_loss_is_that_of_the_full_mixture(model):
@@ -57,22 +83,18 @@ def test_the_loss_is_that_of_the_full_mixture(model):
         LecaExample(with_terms([30, 31], [[40, 41]]), [40, 41, 50]),
         LecaExample([32, EOS], [51]),
     ]
-    probabilities = model.probabilities(examples)
-    torch.testing.assert_close(probabilities.sum(dim=2), torch.ones(2, 4).double())
+    assert probabilities(model, *examples[0]).sum().item() == pytest.approx(1)
     expected = -sum(
-        probabilities[row, place, token].log()
-        for row, example in enumerate(examples)
-        for place, token in enumerate([*example.target, EOS])
+        probabilities(model, inputs, target[:place])[token].log()
+        for inputs, target in examples
+        for place, token in enumerate([*target, EOS])
     )
     torch.testing.assert_close(model(examples, smoothing=0.0), expected)
 
 
 @pytest.mark.parametrize("repair", ["none", "search", "mslevt"])
 def test_a_result_does_not_depend_on_its_batch(repair, toy, model_files):
-    translator = Translator.load(model_files, repair=repair, device="cpu")
-    translator.backend.models[0].double()
-    if repair == "mslevt":
-        translator.mslevt().refiner.model.double()
+    translator = Translator.load(model_files, repair=repair, device="cpu", precision="float64")
     sources = [source for source, _, _ in toy.pairs(5, "batch")] + [
         "Open.",
         "Find it. Send the key.",

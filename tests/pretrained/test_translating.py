@@ -7,6 +7,8 @@ from random import Random
 import pytest
 
 from termweave import InputError, TermweaveError, Translator
+from termweave.model_folder import Base
+from termweave.pretrained.hub import load_model
 from termweave.pretrained.prompts import _code
 from termweave.records import Segment
 from termweave.text.placeholders import placeholder_faults
@@ -16,15 +18,14 @@ UNSURE = ["The dog.", "The the tree table garden likes.", "mail sees dog and dog
 
 def test_the_free_search_gives_what_generate_gives(each_family, toy_pairs):
     sources, references = zip(*toy_pairs(12, "test"), strict=True)
-    backend = each_family.translator().backend
-    backend.models[0].double()
+    backend = each_family.translator(precision="float64").backend
     texts = backend.translate(list(map(Segment, [*sources, *UNSURE])), beam=3)
     assert texts == each_family.generate([*sources, *UNSURE], beam=3)
     assert sum(map(str.__eq__, texts, references)) >= 6
 
 
 def test_no_kernel_comes_from_the_hub(family):
-    assert not family("t5").translator().backend.models[0].model.use_kernels
+    assert not load_model(Base(name=str(family("t5").folder))).use_kernels
 
 
 def test_any_term_reaches_the_output_exactly(each_family):
@@ -59,8 +60,7 @@ def test_the_model_reads_no_space_between_a_placeholder_and_its_closing_quote(fa
 
 
 def test_a_result_does_not_depend_on_its_batch(family):
-    translator = family("m2m100").translator()
-    translator.backend.models[0].double()
+    translator = family("m2m100").translator(precision="float64")
     sources = [*UNSURE, "", "The %s sees the dog. The tree likes the mail."]
     terms = [["Köter"], [], ["Eiche", "Zaun"], [], ["Kater"]]
     alone = [translator.translate([s], [t])[0] for s, t in zip(sources, terms, strict=True)]
@@ -107,8 +107,6 @@ def test_what_a_pretrained_model_cannot_do_is_named(family, tmp_path):
         Translator.load(family("t5").folder)
     with pytest.raises(InputError, match="no MSLevT"):
         family("t5").translator(repair="mslevt")
-    with pytest.raises(TermweaveError, match=r"int8 is for models that termweave trained|x86-64"):
-        family("t5").translator(int8=True)
     with pytest.raises(TermweaveError, match="second draft"):
         family("t5").translator().post_edit(["a"], ["b"], second_drafts=["c"])
     with pytest.raises(InputError, match="cannot load this pretrained model"):

@@ -10,6 +10,7 @@ from termweave.jobs import sizing
 ENV = f"{workflow.basedir}/envs/termweave.yaml"
 # Snakemake lowers this to the cores there are. Decoding jobs are many, and run side by side.
 TRAINING_THREADS = 8
+DATA_THREADS = 8
 DECODING_THREADS = 1
 POST_EDITING = isinstance(experiment, PostEditingExperiment)
 CORPUS_MB = sizing.corpus_megabytes(experiment)

@@ -133,7 +133,7 @@ rule segment:
         benchmark_file("segment", "{split}.{lang}")
     conda:
         ENV
-    threads: 1
+    threads: DATA_THREADS
     resources:
         mem_mb=memory(1000),
         runtime=minutes(10, 90),
@@ -155,7 +155,7 @@ rule train_subwords:
         benchmark_file("train_subwords")
     conda:
         ENV
-    threads: 2
+    threads: DATA_THREADS
     resources:
         mem_mb=memory(1500, 1),
         runtime=minutes(10, 40),
@@ -179,7 +179,7 @@ rule encode:
         benchmark_file("encode", "{direction}.{split}")
     conda:
         ENV
-    threads: 1
+    threads: DATA_THREADS
     resources:
         mem_mb=memory(1500, 0.5),
         runtime=minutes(10, 60),

@@ -3,31 +3,37 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import accumulate, chain, pairwise
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from termweave.arrays import batches_by_length
 from termweave.config.networks import SearchSettings
 from termweave.config.text import TextSettings
 from termweave.decoding.automaton import Automaton, Speller
 from termweave.decoding.beam import BeamSearch
 from termweave.decoding.constraints import Stepper
+from termweave.decoding.forcing import Forcing
 from termweave.decoding.patterns import Pattern
 from termweave.decoding.query import Query, constraints_for
 from termweave.decoding.scoring import GREEDY, Scoring
+from termweave.decoding.stepper import NetworkStepper
 from termweave.decoding.well_formed import Utf8Tables, WellFormed
-from termweave.hardware import mixed_precision
-from termweave.models.tensors import batches_by_length, decoding_tokens, pad
 from termweave.records import Segment, Stage
+from termweave.runtime.placement import Placement
+from termweave.runtime.runner import Runner
 from termweave.terms.term import required
 from termweave.text.codec import Codec
-from termweave.text.tokens import EOS
+from termweave.text.tokens import BOS, EOS
 from termweave.text.words import WordSplitter
 
 Tokens = list[int]
-SCORING_COPIES = 5  # scoring a sentence takes about the memory of this many hypotheses
+# What one batch may hold: hypotheses times the vocabulary, and times the input's length. On a CPU,
+# more would fall out of the processor's cache.
+BATCH_LIMITS = {"cpu": (3_000_000, 6_000), "cuda": (100_000_000, 100_000)}
+FEWEST_ROWS = 48
+WORK_WORTH_A_PROCESS = 500_000_000  # bytes of weights times sentences
 
 
 class Backend(ABC):
@@ -36,7 +42,7 @@ class Backend(ABC):
     stage: Stage = "pretrained"
     reads_terms = False  # whether it was trained to follow terms
     drafts_read = 0  # by a post-editor, after the source
-    prefers_processes = False  # to threads, on a CPU
+    smallest_share = 0  # records that are worth a process of their own; 0 if none ever are
 
     def __init__(
         self,
@@ -53,6 +59,9 @@ class Backend(ABC):
     def translate(self, segments: Sequence[Segment], beam: int) -> list[str]:
         """Translate each segment's source. The result should contain its terms, but need not."""
 
+    def prepare_to_fork(self) -> None:  # noqa: B027
+        """Load now what each worker process would otherwise load for itself."""
+
     def fits(self, source: str) -> bool:
         """Tell whether the model can take a sentence this long."""
         return True
@@ -67,25 +76,39 @@ class ScoringBackend(Backend):
 
     reads_inline_terms = False  # whether it was trained on sources that have terms in them
 
-    def __init__(self, codec: Codec, decoding: SearchSettings, device: torch.device) -> None:
+    start: Sequence[int] = (BOS,)  # what the decoder reads before its first choice
+    least_probability = 1e-38
+
+    def __init__(
+        self, codec: Codec, decoding: SearchSettings, runner: Runner, placement: Placement
+    ) -> None:
         super().__init__(codec.source.language, codec.target.language, codec.settings, decoding)
-        self.codec, self.device, self.speller = codec, device, Speller(codec)
+        self.codec, self.runner, self.placement = codec, runner, placement
         self.scoring = self.repair_scoring = Scoring.from_settings(decoding)
         self._utf8 = Utf8Tables(codec.vocabulary.spellings)
+        entries, self._batch_tokens = BATCH_LIMITS[placement.device.partition(":")[0]]
+        self._batch_rows = max(FEWEST_ROWS, entries // len(codec.vocabulary))
+        if placement.device == "cpu":
+            self.smallest_share = min(max(4, WORK_WORTH_A_PROCESS // (runner.size + 1)), 64)
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.codec)
 
     @abstractmethod
     def query(self, segment: Segment, inline: bool) -> Query:
         """Encode a segment. With `inline`, each term replaces its source side in the source."""
 
-    @abstractmethod
     def stepper(self, batch: Sequence[Query]) -> Stepper:
         """Run the encoder, and return the decoder ready for its first step."""
+        return NetworkStepper(self.runner, [query.inputs for query in batch], self.start)
 
-    @abstractmethod
-    def log_probs(
-        self, batch: Sequence[Query], outputs: Sequence[Tokens], wanted: Tensor
-    ) -> Tensor:
-        """Score the `wanted` tokens, [queries, output length + 1, any], after each prefix."""
+    def network_ids(self, tokens: Tokens, query: Query) -> Tokens:
+        """Convert our token ids to those of the network."""
+        return tokens
+
+    def prepare_to_fork(self) -> None:
+        self.runner.prepare_to_fork()
 
     def repair_beam(self, beam: int) -> int:
         """Widen the beam, so that hypotheses with and without each term all find room."""
@@ -93,7 +116,10 @@ class ScoringBackend(Backend):
 
     def batches(self, lengths: Sequence[int], copies: int) -> Iterator[list[int]]:
         """Yield the indices of each batch, where every sentence takes `copies` rows."""
-        return batches_by_length(lengths, decoding_tokens(self.device) // copies)
+        shortest = self._batch_tokens // self._batch_rows
+        return batches_by_length(
+            [max(own, shortest) for own in lengths], self._batch_tokens // copies
+        )
 
     def translate(self, segments: Sequence[Segment], beam: int) -> list[str]:
         """Decode freely, but for the wordings of terms that only forbid: no prompt shows those."""
@@ -110,7 +136,6 @@ class ScoringBackend(Backend):
         found = zip(queries, self.search(queries, beam, self.scoring), strict=True)
         return [self.codec.decode(outputs[0], query.slots) for query, outputs in found]
 
-    @torch.inference_mode()
     def search(self, queries: Sequence[Query], beam: int, scoring: Scoring) -> list[list[Tokens]]:
         """Return each query's outputs, the best first."""
         outputs: list[list[Tokens]] = [[] for _ in queries]
@@ -120,8 +145,7 @@ class ScoringBackend(Backend):
             batch = [queries[index] for index in indices]
             well_formed = WellFormed(self._utf8, [query.slots for query in batch])
             options = constraints_for(batch), [query.lengths for query in batch], beam, scoring
-            with mixed_precision(self.device):
-                found = BeamSearch(self.stepper(batch), well_formed, *options).run()
+            found = BeamSearch(self.stepper(batch), well_formed, *options).run()
             for index, hypotheses in zip(indices, found, strict=True):
                 outputs[index] = [hypothesis.tokens for hypothesis in hypotheses] or [[]]
         return outputs
@@ -143,9 +167,10 @@ class ScoringBackend(Backend):
         distinct = dict(zip(keys, pairs, strict=True))
         queries, texts = [q for q, _ in distinct.values()], [text for _, text in distinct.values()]
         outputs = [[*chain(*self.codec.encode_draft(t, q.slots))] for q, t in distinct.values()]
-        found = self._teacher_force(queries, outputs, [[*own, EOS] for own in outputs], axis=2)
+        ended = [self.network_ids([*own, EOS], q) for own, q in zip(outputs, queries, strict=True)]
+        found = map(self._logs, self._forcing.token_probs([q.inputs for q in queries], ended))
         scores = {
-            key: np.bincount([*self.codec.token_starts(text, output), len(text)], logs[:, 0])
+            key: np.bincount([*self.codec.token_starts(text, output), len(text)], logs)
             for key, text, output, logs in zip(distinct, texts, outputs, found, strict=True)
         }
         return [scores[key] for key in keys]
@@ -154,7 +179,9 @@ class ScoringBackend(Backend):
         self, queries: Sequence[Query], outputs: Sequence[Tokens], terms: Sequence[Sequence[Tokens]]
     ) -> list[list[np.ndarray]]:
         """Score each token of each term at each place in the output: [places, term length]."""
-        found = self._teacher_force(queries, outputs, [list(chain(*own)) for own in terms], axis=1)
+        wanted = [list(chain(*own)) for own in terms]
+        ids = (list(map(self.network_ids, own, queries)) for own in (outputs, wanted))
+        found = map(self._logs, self._forcing.probs_anywhere([q.inputs for q in queries], *ids))
         return [
             [logs[:, start:end] for start, end in pairwise([0, *accumulate(map(len, own))])]
             for logs, own in zip(found, terms, strict=True)
@@ -167,18 +194,9 @@ class ScoringBackend(Backend):
         found = self.score_terms(queries, outputs, terms)
         return [[logs.max(axis=0).mean() for logs in own] for own in found]
 
-    @torch.inference_mode()
-    def _teacher_force(
-        self, queries: Sequence[Query], outputs: Sequence[Tokens], wanted: list[Tokens], axis: int
-    ) -> list[np.ndarray]:
-        """With `axis` 2, `wanted` has a token for each place. With 1, all are scored everywhere."""
-        found = [np.empty(0)] * len(queries)
-        sizes = [max(len(q.inputs), len(o) + 1) for q, o in zip(queries, outputs, strict=True)]
-        for indices in self.batches(sizes, SCORING_COPIES):
-            batch, own = [queries[i] for i in indices], [outputs[i] for i in indices]
-            tokens = pad([wanted[i] for i in indices], self.device).unsqueeze(axis)
-            with mixed_precision(self.device):
-                logs = self.log_probs(batch, own, tokens.expand(-1, max(map(len, own)) + 1, -1))
-            for index, rows in zip(indices, logs.cpu().numpy(), strict=True):
-                found[index] = rows[: len(outputs[index]) + 1]
-        return found
+    @property
+    def _forcing(self) -> Forcing:
+        return Forcing(self.runner, self.start, 2 * self._batch_rows)
+
+    def _logs(self, probs: np.ndarray) -> np.ndarray:
+        return np.log(probs.astype(np.float64) + self.least_probability)

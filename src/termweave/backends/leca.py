@@ -1,48 +1,45 @@
 """LeCA, the model that termweave trains, as a backend."""
 
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import torch
-from torch import Tensor
+from safetensors import SafetensorError, safe_open
 
 from termweave.backends.base import ScoringBackend, Tokens
-from termweave.decoding.constraints import Ensemble, Stepper
+from termweave.config.networks import ModelConfig
 from termweave.decoding.query import MAX_TERM_TOKENS, Query, output_lengths
 from termweave.errors import InputError
 from termweave.model_folder import SUBWORDS, ModelFiles
-from termweave.models.leca import (
-    TERM_POSITION,
-    Leca,
-    LecaExample,
-    LecaStepper,
-    inline_term,
-    with_terms,
-)
 from termweave.records import Segment
+from termweave.runtime import open_runner
+from termweave.runtime.placement import Placement
 from termweave.terms.inline import inflection_of
 from termweave.terms.lookup import find_mentions
 from termweave.terms.term import required
 from termweave.text.codec import Codec
+from termweave.text.leca_inputs import TERM_POSITION, inline_term, with_terms
 from termweave.text.subwords import Vocabulary
 
-TINY = 1e-12
+if TYPE_CHECKING:
+    from termweave.models.leca import Leca
 
 
 class LecaBackend(ScoringBackend):
     stage = "leca"
     reads_terms = True
+    least_probability = 1e-12
 
-    def __init__(self, model: ModelFiles, device: torch.device, int8: bool = False) -> None:
+    def __init__(self, model: ModelFiles, placement: Placement) -> None:
         manifest, vocabulary = model.manifest, Vocabulary.load(model.others[SUBWORDS])
-        codec = Codec(vocabulary, manifest.source_lang, manifest.target_lang, manifest.text)
-        super().__init__(codec, manifest.decoding, device)
-        self.models = [Leca.load(path, device) for path in model.weights]
-        self._config, self.prefers_processes = self.models[0].config, device.type == "cpu"
-        self.reads_inline_terms = self._config.inline_terms
-        if any(member.config.vocabulary_size != len(vocabulary) for member in self.models):
+        configs = list(map(_read_config, model.weights))
+        if any(own.vocabulary_size != len(vocabulary) for own in configs):
             raise InputError("these are not the subwords of this model", model.others[SUBWORDS])
-        for member in self.models if int8 else ():
-            member.use_int8()
+        codec = Codec(vocabulary, manifest.source_lang, manifest.target_lang, manifest.text)
+        runner = open_runner(partial(_networks, model.weights), model.weights, placement)
+        super().__init__(codec, manifest.decoding, runner, placement)
+        self._config, self.reads_inline_terms = configs[0], configs[0].inline_terms
 
     def fits(self, source: str) -> bool:
         longest = self._config.longest_source
@@ -72,12 +69,17 @@ class LecaBackend(ScoringBackend):
         ending = inflection_of(mention, self.source.language)
         return inline_term(term, self.codec.vocabulary.encode_word(ending))
 
-    def stepper(self, batch: Sequence[Query]) -> Stepper:
-        inputs = [query.inputs for query in batch]
-        return Ensemble([LecaStepper(model, inputs) for model in self.models])
 
-    def log_probs(
-        self, batch: Sequence[Query], outputs: Sequence[Tokens], wanted: Tensor
-    ) -> Tensor:
-        examples = list(map(LecaExample, (query.inputs for query in batch), outputs))
-        return (self.models[0].probabilities(examples).gather(2, wanted) + TINY).log()
+def _read_config(path: Path) -> ModelConfig:
+    try:
+        with safe_open(path, "np") as stored:
+            return ModelConfig.model_validate_json(stored.metadata()["blueprint"])
+    except (OSError, SafetensorError, ValueError, LookupError, TypeError) as error:
+        raise InputError("missing, or not a whole Leca model", path) from error
+
+
+def _networks(paths: Sequence[Path]) -> list["Leca"]:
+    from termweave.models.leca import Leca
+    from termweave.runtime.eager import CPU
+
+    return [Leca.load(path, CPU) for path in paths]

@@ -1,31 +1,32 @@
 """A pretrained encoder and decoder from the Hugging Face hub, as a backend."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-
-import torch
-from torch import Tensor
-from torch.nn import functional as F
+from typing import TYPE_CHECKING
 
 from termweave.backends.base import ScoringBackend, Tokens
-from termweave.decoding.constraints import Ensemble, Stepper
+from termweave.decoding.constraints import Stepper
 from termweave.decoding.query import Query
 from termweave.decoding.scoring import Scoring
-from termweave.errors import TermweaveError
-from termweave.model_folder import ModelFiles
+from termweave.model_folder import Base, ModelFiles
+from termweave.pretrained.description import local_files
 from termweave.pretrained.inputs import InputBuilder
-from termweave.pretrained.network import PretrainedNetwork, Seq2SeqExample
 from termweave.pretrained.stepper import PretrainedStepper, TokenMap
 from termweave.records import Segment
+from termweave.runtime import open_runner
+from termweave.runtime.placement import Placement
 from termweave.terms.inline import with_terms_inline
 from termweave.terms.term import required
 
+if TYPE_CHECKING:
+    from termweave.pretrained.transformer import PretrainedTransformer
+
 LONGEST_SOURCE = 150  # tokens; translators learn from sentences, and drop parts of longer text
 SMALLEST_REPAIR_BEAM = 4
-# Batches are smaller than LeCA's: each row holds a large cache, and a probability for every token.
-SHORTEST_LENGTH, LARGE_VOCABULARY = 16, 64_000
+PATIENCE = 0.7  # of the expected length: a shorter output has often left something out
 # Dividing by length would reward rambling on, with the term at the end. And a large model finds an
 # unexpected term so unlikely that the hypotheses which have placed it need more shelter.
 REPAIR_SCORING = Scoring(
@@ -34,29 +35,28 @@ REPAIR_SCORING = Scoring(
 
 
 class Seq2SeqBackend(ScoringBackend):
-    def __init__(self, model: ModelFiles, device: torch.device, int8: bool = False) -> None:
-        if int8:  # it cost t5-small 3 chrF: a few huge activations leave the others too few bits
-            raise TermweaveError("int8 is for models that termweave trained, not pretrained ones")
-        manifest = self._manifest = model.manifest
-        weights: Sequence[Path | None] = model.weights or [None]
-        self.models = [PretrainedNetwork.load(manifest.base, path, device) for path in weights]
-        self.inputs = InputBuilder(manifest, self.models[0])
-        super().__init__(self.inputs.codec, manifest.decoding, device)
+    def __init__(self, model: ModelFiles, placement: Placement) -> None:
+        manifest = model.manifest
+        self.inputs = InputBuilder(manifest)
+        files = [*local_files(manifest.base), *model.weights]
+        runner = open_runner(partial(_networks, manifest.base, model.weights), files, placement)
+        super().__init__(self.inputs.codec, manifest.decoding, runner, placement)
+        self.start = self.inputs.prompt.start
         self.reads_terms, self.reads_inline_terms = manifest.reads == "terms", manifest.inline_terms
         self.drafts_read = {"draft": 1, "drafts": 2}.get(manifest.reads, 0)
-        self.scoring = replace(self.scoring, forced_tokens=len(self.inputs.prompt.start) - 1)
-        self.repair_scoring, self._tokens = REPAIR_SCORING, TokenMap(self.inputs.codec, device)
+        self.scoring = replace(
+            self.scoring,
+            forced_tokens=len(self.start) - 1,
+            patience=math.inf if placement.precision.startswith("float") else PATIENCE,
+        )
+        self.repair_scoring, self._tokens = REPAIR_SCORING, TokenMap(self.inputs.codec)
 
     def fits(self, source: str) -> bool:
-        longest = min(LONGEST_SOURCE, self.models[0].positions // 3)
+        longest = min(LONGEST_SOURCE, self.inputs.positions // 3)
         return len(source) < longest or len(self.codec.encode_source(source)[0]) <= longest
 
     def repair_beam(self, beam: int) -> int:
         return max(beam, SMALLEST_REPAIR_BEAM)
-
-    def batches(self, lengths: Sequence[int], copies: int) -> Iterator[list[int]]:
-        copies *= 1 + math.ceil(len(self.codec.vocabulary) / LARGE_VOCABULARY)
-        return super().batches([max(length, SHORTEST_LENGTH) for length in lengths], copies)
 
     def query(self, segment: Segment, inline: bool) -> Query:
         source, terms = segment.source, required(segment.terms)
@@ -72,28 +72,15 @@ class Seq2SeqBackend(ScoringBackend):
         return replace(query, lengths=query.lengths._replace(expected=expected))
 
     def stepper(self, batch: Sequence[Query]) -> Stepper:
-        start = self.inputs.prompt.start
-        return Ensemble([PretrainedStepper(m, self._tokens, batch, start) for m in self.models])
+        return PretrainedStepper(super().stepper(batch), self._tokens, batch)
 
-    def log_probs(
-        self, batch: Sequence[Query], outputs: Sequence[Tokens], wanted: Tensor
-    ) -> Tensor:
-        """Average over the ensemble. Places past the model's last position score 0."""
-        start, places = self.inputs.prompt.start, wanted.shape[1]
-        room = self.models[0].positions - len(start)
-        examples = [
-            Seq2SeqExample(
-                query.inputs, start, self.inputs.codec.model_ids(own, query.slots)[:room]
-            )
-            for query, own in zip(batch, outputs, strict=True)
-        ]
-        ids = self._tokens.to_model(wanted.flatten(1), self._tokens.stand_ins(batch))
-        ids = ids.view(wanted.shape)[:, : room + 1]
-        # Several outputs often share one input, which is encoded once.
-        distinct: dict[tuple[int, ...], int] = {}
-        rows = torch.tensor([distinct.setdefault((*q.inputs,), len(distinct)) for q in batch])
-        logs = []
-        for model in self.models:
-            logits = model.teacher_forced(model.encode(list(distinct)).select(rows), examples)
-            logs.append(logits.gather(2, ids) - logits.logsumexp(dim=2, keepdim=True))
-        return F.pad(torch.stack(logs).mean(dim=0), (0, 0, 0, places - ids.shape[1]))
+    def network_ids(self, tokens: Tokens, query: Query) -> Tokens:
+        return self.inputs.codec.model_ids(tokens, query.slots)
+
+
+def _networks(base: Base, adapters: Sequence[Path]) -> list["PretrainedTransformer"]:
+    from termweave.pretrained.network import PretrainedNetwork
+    from termweave.pretrained.transformer import PretrainedTransformer
+
+    paths: Sequence[Path | None] = adapters or [None]
+    return [PretrainedTransformer(PretrainedNetwork.load(base, path)) for path in paths]

@@ -51,7 +51,12 @@ def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
     decoding.add_argument("--beam", type=_beam_size, metavar="N", help="beam size")
     decoding.add_argument("--device", help="cpu or cuda (default: cuda if there is one)")
     decoding.add_argument(
-        "--int8", action="store_true", help="round to 8 bits: faster on a CPU, and approximate"
+        "--precision",
+        choices=("int8", "bfloat16", "float32", "float64"),
+        help="of the arithmetic (default: int8 on a CPU, bfloat16 on a GPU)",
+    )
+    decoding.add_argument(
+        "--int8", dest="precision", action="store_const", const="int8", help="--precision int8"
     )
 
 

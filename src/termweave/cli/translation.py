@@ -41,7 +41,7 @@ def _run(batches: BatchTranslator, job: Job, args: argparse.Namespace) -> int:
 
 
 def load_translator(args: argparse.Namespace) -> "Translator":
-    from termweave.translator import Translator  # imports torch
+    from termweave.translator import Translator
 
     reuse_freed_memory()
     return Translator.load(
@@ -52,6 +52,6 @@ def load_translator(args: argparse.Namespace) -> "Translator":
         match=args.match,
         beam=args.beam,
         device=args.device,
-        int8=args.int8,
+        precision=args.precision,
         any_pair=args.any_pair,
     )

@@ -4,13 +4,16 @@ import shutil
 from array import array
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from termweave.files import StrPath, atomic_path
 
 PARTS = ("values", "lengths")
+Packed = tuple[Any, Any]  # buffers of 32-bit integers, one for each part
 
 
 class Column:
@@ -34,16 +37,25 @@ def write_columns(
     folder: Path, names: Sequence[str], rows: Iterable[Sequence[Sequence[int]]]
 ) -> None:
     """Each row holds one sequence for each name."""
+    write_blocks(folder, names, ([packed([own]) for own in row] for row in rows))
+
+
+def packed(sequences: Sequence[Sequence[int]]) -> Packed:
+    return array("i", chain.from_iterable(sequences)), array("i", map(len, sequences))
+
+
+def write_blocks(folder: Path, names: Sequence[str], blocks: Iterable[Sequence[Packed]]) -> None:
+    """Each block holds some rows: their values and their lengths for each name."""
     folder.mkdir(exist_ok=True)
     with ExitStack() as stack:
         files = [
-            [stack.enter_context((folder / f"{name}.{part}").open("wb")) for part in PARTS]
+            stack.enter_context((folder / f"{name}.{part}").open("wb"))
             for name in names
+            for part in PARTS
         ]
-        for row in rows:
-            for (values, lengths), sequence in zip(files, row, strict=True):
-                values.write(array("i", sequence))
-                lengths.write(array("i", [len(sequence)]))
+        for block in blocks:
+            for file, numbers in zip(files, chain.from_iterable(block), strict=True):
+                file.write(numbers)
 
 
 def merge_shards(shard_dirs: Sequence[StrPath], output_dir: StrPath) -> None:

@@ -1,22 +1,24 @@
 """One direction of a corpus as tokens, made once and mapped into memory by every job."""
 
 import json
-from collections.abc import Iterator
+from array import array
+from functools import partial
 from itertools import chain
-from operator import mul
 from pathlib import Path
 
-from termweave.data.columns import Column, write_columns
-from termweave.data.segment import read_words
+import numpy as np
+
+from termweave.data.columns import Column, Packed, packed, write_blocks
+from termweave.data.segment import parse_words, word_lines
 from termweave.files import StrPath, atomic_path
 from termweave.text.placeholders import find_placeholders
 from termweave.text.slots import plan_slots
 from termweave.text.subwords import Vocabulary
-from termweave.text.words import CONTENT, OTHER, PLACEHOLDER, Words
+from termweave.text.words import CONTENT, PLACEHOLDER
+from termweave.workers import map_chunks
 
 # `words` has the tokens in each target word: positive for a content word, negative for others.
 COLUMNS = ("source", "target", "words")
-_SIGNS = {CONTENT: 1, PLACEHOLDER: -1, OTHER: -1}
 
 
 class EncodedCorpus:
@@ -38,20 +40,24 @@ def encode_corpus(
     source_lang: str,
     target_lang: str,
 ) -> None:
-    pairs = zip(read_words(source_words), read_words(target_words), strict=True)
-    with atomic_path(output_dir) as partial:
-        write_columns(partial, COLUMNS, _encode_pairs(pairs, Vocabulary.load(subwords)))
+    pairs = zip(word_lines(source_words), word_lines(target_words), strict=True)
+    blocks = map_chunks(partial(_encode_pairs, Vocabulary.load(subwords)), pairs)
+    with atomic_path(output_dir) as folder:
+        write_blocks(folder, COLUMNS, blocks)
         languages = {"source": source_lang, "target": target_lang}
-        (partial / "languages.json").write_text(json.dumps(languages))
+        (folder / "languages.json").write_text(json.dumps(languages))
 
 
-def _encode_pairs(
-    pairs: Iterator[tuple[Words, Words]], vocabulary: Vocabulary
-) -> Iterator[list[list[int]]]:
-    for source, target in pairs:
+def _encode_pairs(vocabulary: Vocabulary, lines: list[tuple[str, str]]) -> list[Packed]:
+    sources, targets, kinds = [], [], []
+    for source, target in (map(parse_words, pair) for pair in lines):
         slots = []
         if PLACEHOLDER in source.kinds:
             slots = plan_slots(find_placeholders("".join(source.words)))
-        words = vocabulary.encode_words(target, slots)
-        signed_lengths = map(mul, map(len, words), map(_SIGNS.__getitem__, target.kinds))
-        yield [vocabulary.encode(source, slots), [*chain(*words)], [*signed_lengths]]
+        sources.append(vocabulary.encode(source, slots))
+        targets.append(vocabulary.encode_words(target, slots))
+        kinds.append(target.kinds)
+    is_content = np.frombuffer("".join(kinds).encode(), np.uint8) == ord(CONTENT)
+    lengths = np.fromiter(map(len, chain.from_iterable(targets)), np.int32)
+    words = np.where(is_content, lengths, -lengths), array("i", map(len, kinds))
+    return [packed(sources), packed([[*chain.from_iterable(own)] for own in targets]), words]

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from termweave.arrays import pad_array
 from termweave.decoding.constraints import Constraint
 from termweave.decoding.patterns import (
     AFTER_MARK,
@@ -17,7 +18,6 @@ from termweave.decoding.patterns import (
     Requirement,
     Trie,
 )
-from termweave.models.tensors import pad_array
 from termweave.text.codec import Codec
 from termweave.text.tokens import EOS, FIELD_SLOTS, FIRST_BYTE, FIRST_SLOT, PAD
 

@@ -4,18 +4,19 @@ Shapes: B sentences, K hypotheses a sentence, C candidate tokens a hypothesis.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from termweave.decoding.constraints import Constraint, Stepper
 from termweave.decoding.scoring import Scoring
-from termweave.decoding.topk import top_suggestions, topk
 from termweave.decoding.well_formed import WellFormed
 from termweave.text.tokens import BOS, EOS, PAD
 
-SHRINK_AT = 0.2  # finished sentences leave the batch once they are this share of it
+TOP_SUGGESTIONS = 3  # of each constraint, besides its first
+SPARE_CANDIDATES = 2  # for the end mark, and for a token that may not be written
+SHRINK_AT = 0.12  # finished sentences leave the batch once they are this share of it
 
 
 class Hypothesis(NamedTuple):
@@ -63,7 +64,6 @@ class BeamSearch:
         self._expected, limits = np.array(lengths, dtype=float).T
         self._finished: list[list[Hypothesis]] = [[] for _ in limits]
         self._sentences, self._limits = np.arange(len(limits)), limits
-        # Under a length penalty a score may yet rise, so the search waits for a beam of endings.
         self._best = np.full((len(limits), beam if scoring.length_penalty else 1), -np.inf)
         self._done = np.zeros(len(limits), dtype=bool)
         self._prefixes = np.full((len(limits), beam, 1), BOS)
@@ -103,21 +103,21 @@ class BeamSearch:
     def _propose(self) -> tuple[np.ndarray, np.ndarray]:
         """Return [B, K, C] tokens, suggested or the model's best, and their log-probabilities."""
         lists = [constraint.suggest() for constraint in self._constraints]
-        inputs = self._prefixes[..., -1].copy(), self._parents, np.concatenate(lists, axis=2)
-        latest, parents, wanted = map(torch.from_numpy, inputs)
-        probs, wanted_probs = self._stepper.step(latest, parents, wanted)
-        sizes = [own.shape[2] for own in lists]
-        parts = (part.to(probs.device).split(sizes, dim=2) for part in (wanted_probs, wanted))
-        picks = list(map(top_suggestions, *parts))
-        self._well_formed.mask(probs)
-        picks.append(topk(probs, min(self._beam + 1, probs.shape[2])))
-        values, tokens = (torch.cat(part, dim=2).cpu().numpy() for part in zip(*picks, strict=True))
-        suggested = tokens.shape[2] - picks[-1][1].shape[2]
-        usable = tokens != PAD
-        usable[..., suggested:] &= values[..., suggested:] > 0
-        for column in range(suggested):
+        wanted = np.concatenate(lists, axis=2)
+        latest, count = self._prefixes[..., -1], self._beam + SPARE_CANDIDATES
+        top_probs, top, wanted_probs = self._stepper.step(latest, self._parents, wanted, count)
+        if wanted.shape[2] > 2 + TOP_SUGGESTIONS:
+            edges = pairwise(accumulate((own.shape[2] for own in lists), initial=0))
+            picks = [_best_suggestions(wanted_probs[..., a:b], wanted[..., a:b]) for a, b in edges]
+            wanted_probs, wanted = (np.concatenate(own, axis=2) for own in zip(*picks, strict=True))
+        tokens = np.concatenate([wanted, top], axis=2)
+        usable = np.concatenate(
+            [wanted != PAD, self._well_formed.allows(top) & (top_probs > 0)], axis=2
+        )
+        for column in range(wanted.shape[2]):
             usable[..., column + 1 :] &= tokens[..., column + 1 :] != tokens[..., column, None]
-        return tokens, np.where(usable, np.log(values.astype(np.float64).clip(1e-38)), -np.inf)
+        probs = np.concatenate([wanted_probs, top_probs], axis=2, dtype=np.float64)
+        return tokens, np.where(usable, np.log(np.maximum(probs, 1e-38)), -np.inf)
 
     def _rank(self, candidates: Candidates) -> np.ndarray:
         """Sort the [B, K * C] candidates by score, adjusted for the work that they have left."""
@@ -158,7 +158,9 @@ class BeamSearch:
             self._scores.max(axis=1), self._length, self._expected
         )
         overdue = self._length > self._limits
-        self._done |= (upper_bound <= self._best[:, 0]) | (overdue & (self._best[:, -1] > -np.inf))
+        is_patient = self._length / self._scoring.patience <= self._expected
+        to_beat = np.where(is_patient, self._best[:, 0], self._best[:, -1])
+        self._done |= (upper_bound <= to_beat) | (overdue & (self._best[:, -1] > -np.inf))
         tokens = candidates.tokens[rows, chosen][..., None]
         self._prefixes = np.concatenate([self._prefixes[rows, self._parents], tokens], axis=2)
         for constraint in self._constraints:
@@ -173,9 +175,19 @@ class BeamSearch:
         )
         self._prefixes, self._parents = self._prefixes[rows], self._parents[rows]
         self._expected = self._expected[rows]
-        self._stepper.select(torch.from_numpy(rows))
+        self._stepper.select(rows)
         for constraint in self._constraints:
             constraint.select(rows)
+
+
+def _best_suggestions(probs: np.ndarray, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Keep a constraint's first suggestion, and the most probable of its others."""
+    if tokens.shape[2] <= 1 + TOP_SUGGESTIONS:
+        return probs, tokens
+    priority = np.where((tokens == tokens[..., :1]) | (tokens == PAD), 1, -probs)
+    priority[..., 0] = -2
+    picks = np.argsort(priority, axis=2, kind="stable")[..., : 1 + TOP_SUGGESTIONS]
+    return np.take_along_axis(probs, picks, axis=2), np.take_along_axis(tokens, picks, axis=2)
 
 
 def _places_within_banks(adjusted: np.ndarray, banks: np.ndarray) -> np.ndarray:

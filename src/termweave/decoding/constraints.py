@@ -3,41 +3,27 @@
 Shapes: B sentences, K hypotheses a sentence, C candidate tokens a hypothesis.
 """
 
-from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
-from torch import Tensor
 
-from termweave.models.tensors import NextToken
+from termweave.runtime.runner import NextTokens
 
 
 class Stepper(Protocol):
     """Runs a model's decoder on a batch, one token at a time."""
 
-    def step(self, tokens: Tensor, parents: Tensor, suggested: Tensor) -> NextToken:
-        """Extend the [B, K] hypotheses `parents` by `tokens`, and score what may follow."""
+    def step(
+        self, tokens: np.ndarray, parents: np.ndarray, suggested: np.ndarray, count: int
+    ) -> NextTokens:
+        """Extend the [B, K] hypotheses `parents` by `tokens`.
 
-    def select(self, rows: Tensor) -> None:
+        Return the `count` likeliest next tokens, with PAD for one that we cannot write, and the
+        probabilities of the [B, K, any] `suggested` ones.
+        """
+
+    def select(self, rows: np.ndarray) -> None:
         """Drop every sentence but these."""
-
-
-class Ensemble:
-    """A stepper that averages the probabilities of several models."""
-
-    def __init__(self, members: Sequence[Stepper]) -> None:
-        self._members = members
-
-    def step(self, tokens: Tensor, parents: Tensor, suggested: Tensor) -> NextToken:
-        first, *others = (member.step(tokens, parents, suggested) for member in self._members)
-        if not others:
-            return first
-        parts = zip(first, *others, strict=True)
-        return NextToken(*(sum(rest, one) / len(self._members) for one, *rest in parts))
-
-    def select(self, rows: Tensor) -> None:
-        for member in self._members:
-            member.select(rows)
 
 
 class Constraint:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from termweave.arrays import pad_array
 from termweave.decoding.constraints import Constraint
-from termweave.models.tensors import pad_array
 from termweave.text.tokens import EOS
 
 LONGEST_DROP = 3  # words

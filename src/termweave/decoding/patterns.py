@@ -6,6 +6,7 @@ and overlapping terms need no special case.
 """
 
 import codecs
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -90,11 +91,20 @@ class Trie:
                 node.leads_to.append((group, pattern))
             bounded = pattern.whole_word and is_word_character(pattern.text[-1])
             (node.ends_with_word if bounded else node.ends).add(group)
+        # A pattern's first character. Its first byte alone would begin half of Japanese.
+        firsts = {self._folded(p.text[0].encode()) for _, patterns in groups for p in patterns}
+        self._may_begin = re.compile(b"|".join(map(re.escape, firsts)) or b"(?!)").search
 
     def read(self, position: Position, text: bytes) -> tuple[Position, list[int]]:
         """Return the position after `text`, and the group of each match that it completed."""
         matched: list[int] = []
-        for byte in self._folded(text):
+        text, is_idle = (
+            self._folded(text),
+            not (position.threads or position.pending or position.avoided),
+        )
+        if is_idle and not self._may_begin(text) and (context := _context_after(text)) is not None:
+            return Position(context=context), matched  # as for most tokens
+        for byte in text:
             position = self._read_byte(position, byte, matched)
         return position, matched
 
@@ -132,6 +142,15 @@ def _unexcused(avoided: int, ended: list[tuple[int, int]]) -> int:
     avoided = max([avoided, *(length for group, length in ended if group == AVOIDED)])
     is_enclosed = any(length >= avoided for group, length in ended if group != AVOIDED)
     return 0 if is_enclosed else avoided
+
+
+@cache
+def _context_after(text: bytes) -> int | None:
+    """Return the context after whole characters, or None if it depends on what came before."""
+    characters = text.decode(errors="replace")
+    if "\ufffd" in characters or not characters.strip(" "):
+        return None
+    return _character_kind(characters[-1].encode())
 
 
 @cache

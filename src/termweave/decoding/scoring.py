@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
@@ -24,6 +25,10 @@ class Scoring:
     length_reward: float = 0.0  # nats a token, up to the expected length
     repeat_cost: float = 0.0  # nats for each earlier copy of a hypothesis's last three tokens
     forced_tokens: int = 0  # a language code that opens the output counts towards its length
+    # Under a length penalty a score may yet rise. So up to this share of the expected length, the
+    # search goes on while a hypothesis leads any of a beam of endings, as `transformers` always
+    # does. After that, it must lead the best one.
+    patience: float = math.inf
     # In nats: what a missing term is expected to cost later, and what each further hypothesis pays
     # for a place in the beam when a better one has as many terms.
     cost_of_work_left: float = 4.0

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from termweave.arrays import pad_array
 from termweave.decoding.constraints import Constraint
-from termweave.models.tensors import pad_array
 from termweave.text.slots import Slot
 from termweave.text.tokens import FIRST_BYTE, FIRST_SLOT, PAD
 

@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from termweave.arrays import pad_array
 from termweave.decoding.constraints import Constraint
-from termweave.models.tensors import pad_array, to_device
-from termweave.text.tokens import EOS, FIRST_BYTE, FIRST_SLOT, SLOT_NAMES
+from termweave.text.tokens import EOS, FIRST_BYTE, FIRST_SLOT
 
 if TYPE_CHECKING:
     from termweave.text.slots import Slot
@@ -19,6 +17,16 @@ if TYPE_CHECKING:
 # Where a hypothesis stands within a character. The named states narrow the next byte.
 WHOLE, ONE_MORE, TWO_MORE, THREE_MORE, C2, E0, E2, E2_80, ED, F0, F4, BROKEN = range(12)
 BYTES_LEFT = np.array([0, 1, 2, 3, 1, 2, 2, 1, 2, 3, 3, 0])
+# The end mark, or inside a character, a byte that may come next.
+_WAYS_TO_END = np.array(
+    [
+        EOS,
+        *(
+            FIRST_BYTE + (0x90 if state in (E2_80, ED) else 0x80 if state == F4 else 0xA0)
+            for state in range(1, BROKEN + 1)
+        ),
+    ]
+)
 WORK_PER_BYTE = 1e-6  # far less than any step through a term
 
 # (state, first byte, last byte, next state), after table 3-7 of the Unicode standard.
@@ -69,32 +77,26 @@ class Utf8Tables:
         self.following[:, :FIRST_BYTE] = BROKEN
         self.following[WHOLE, [EOS, *range(FIRST_SLOT, FIRST_BYTE)]] = WHOLE
         self.disallowed |= self.following == BROKEN
-        # Between characters, no token from here on is disallowed.
-        self.width = np.flatnonzero(self.disallowed[WHOLE])[-1] + 1
 
 
 class WellFormed(Constraint):
     def __init__(self, tables: Utf8Tables, slots: Sequence[Sequence[Slot]]) -> None:
         self._tables = tables
-        absent = np.ones((len(slots), 1, len(SLOT_NAMES)), dtype=bool)
-        for row, sentence_slots in enumerate(slots):
-            absent[row, 0, [slot.symbol for slot in sentence_slots]] = False
-        self.given = {"absent_slots": absent}
+        is_absent = np.zeros((len(slots), FIRST_BYTE + 1), dtype=bool)  # of a slot's token
+        is_absent[:, FIRST_SLOT:FIRST_BYTE] = True
+        for row, own in enumerate(slots):
+            is_absent[row, [FIRST_SLOT + slot.symbol for slot in own]] = False
+        self.given = {"is_absent": is_absent}
         self.state = {"utf8": np.full((len(slots), 1), WHOLE, dtype=np.int8)}
 
-    def mask(self, probs: Tensor) -> None:
-        """Set to zero, in place, the probability of each token that may not come next."""
-        state, tables = self.state["utf8"], self._tables
-        disallowed = tables.disallowed[:, : tables.width][state]
-        disallowed[..., FIRST_SLOT:FIRST_BYTE] |= self.given["absent_slots"]
-        probs[..., : tables.width].masked_fill_(to_device(disallowed, probs.device), 0)
-        if state.any():  # inside a character
-            rows, places = map(torch.from_numpy, np.nonzero(state))
-            allowed = ~tables.disallowed[state[state != WHOLE]]
-            probs[rows, places] *= to_device(allowed, probs.device)
+    def allows(self, tokens: np.ndarray) -> np.ndarray:
+        """Mark the [B, K, C] tokens that a model may choose by itself."""
+        rows = np.arange(len(tokens))[:, None, None]
+        is_absent = self.given["is_absent"][rows, np.minimum(tokens, FIRST_BYTE)]
+        return ~(self._tables.disallowed[self.state["utf8"][..., None], tokens] | is_absent)
 
     def suggest(self) -> np.ndarray:
-        return np.full((*self.state["utf8"].shape, 1), EOS)
+        return _WAYS_TO_END[self.state["utf8"]][..., None]
 
     def advance(self, tokens: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         state = self._tables.following[self.state["utf8"][..., None], tokens]

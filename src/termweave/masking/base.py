@@ -13,7 +13,8 @@ from termweave.terms.term import Term, required
 from termweave.terms.violations import Checker
 from termweave.text.placeholders import Kind, Placeholder, find_placeholders
 
-_MARKER_FORMS = {"named": "{%s}", "unnumbered": "{:%s}", "open": "<%s>", "close": "</%s>"}
+# Tags, since braces would make another placeholder of a `{` or a `$` beside them.
+_MARKER_FORMS = {"named": "<{}/>", "unnumbered": '<{} f="%s"/>', "open": "<{}>", "close": "</{}>"}
 
 
 class Mask:
@@ -38,7 +39,7 @@ class MarkerMask(Mask):
         self.stem = next(f"m{n}x" for n in count() if f"m{n}x" not in texts)
 
     def marker(self, kind: Kind, number: int) -> str:
-        return _MARKER_FORMS[kind] % f"{self.stem}{number}"
+        return _MARKER_FORMS[kind].format(f"{self.stem}{number}")
 
     def spans(self, text: str) -> list[Placeholder]:
         """List the literals and directives. One inside a tag or a literal goes with that."""

@@ -46,7 +46,7 @@ class SourceMask(MarkerMask):
         markers |= dict.fromkeys(counts * bool(self._count_marker), str(self.syntax.sample))
         source = replaced(source, markers)
         if lost is not None:
-            source = regex.sub(rf"(?<={self.stem}\d+\}}){_ORDINAL_ENDING}", "", source)
+            source = regex.sub(rf"(?<={self.stem}\d+/>){_ORDINAL_ENDING}", "", source)
         if any("'" in grammar.escaped for grammar in self.syntax.grammars):
             source = source.replace("''", "'")
         self.record = Record(source, terms)

@@ -24,7 +24,7 @@ class CopyHints(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """[batch, 3, layers, heads, 1, input length]: the terms of the sum that `biases` makes."""
-        in_term = (inputs == SEP).cumsum(dim=1) > 0
+        in_term = (inputs == SEP).long().cumsum(dim=1) > 0
         opens_term, is_text = (inputs == SEP).roll(1, dims=1), inputs >= FIRST_SLOT
         kinds = [in_term & is_text, ~in_term, in_term, ~in_term, opens_term, in_term & ~is_text]
         weights = GAIN * self.weights.view(self._layout).permute(2, 0, 1)

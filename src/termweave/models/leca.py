@@ -9,32 +9,22 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from termweave.models.cache import BeamCache
+from termweave.arrays import pad_array
 from termweave.models.hints import CopyHints, biases
 from termweave.models.network import Network
-from termweave.models.tensors import NextToken, attention_mask, pad, pad_array, to_device
-from termweave.models.transformer import Attended, Memory
-from termweave.text.tokens import BOS, EOS, PAD, SEP, TERM_END, TERM_START
+from termweave.models.steps import Step, empty_cache, flattened, unflattened
+from termweave.models.tensors import attention_mask, pad, to_device
+from termweave.models.transformer import Attended, Memory, as_bias
+from termweave.text.leca_inputs import TERM_POSITION
+from termweave.text.tokens import BOS, EOS, PAD, SEP
 
 if TYPE_CHECKING:
     from termweave.config.networks import ModelConfig
-
-TERM_POSITION = 1024  # where each term's positions start, above any source's
 
 
 class LecaExample(NamedTuple):
     inputs: list[int]
     target: list[int]
-
-
-def with_terms(source: Sequence[int], terms: Sequence[Sequence[int]]) -> list[int]:
-    """Return the encoder's input: `source <sep> term <sep> term … <eos>`."""
-    return [*source, *(token for term in terms for token in (SEP, *term)), EOS]
-
-
-def inline_term(term: Sequence[int], ending: Sequence[int]) -> list[int]:
-    """Return what replaces a term's source side: the term in marks, then the source's ending."""
-    return [TERM_START, *term, TERM_END, *ending]
 
 
 class Leca(Network):
@@ -45,9 +35,10 @@ class Leca(Network):
 
     def encode(self, inputs: Tensor) -> list[Memory]:
         is_separator = inputs == SEP
-        term = is_separator.cumsum(dim=1)  # 0 in the source
+        term = is_separator.long().cumsum(dim=1)  # 0 in the source
         index = torch.arange(inputs.shape[1], device=inputs.device)
-        term_start = (index * is_separator).cummax(dim=1).values
+        # A term starts at the first place that has its number. ONNX has no cummax.
+        term_start = (term[:, None, :] < term[:, :, None]).sum(dim=2)
         positions = torch.where(term > 0, TERM_POSITION + index - term_start, index)
         # Terms beyond those seen in training reuse the segments, so any number fits.
         segments = torch.where(term > 0, 1 + (term - 1) % (self.config.segments - 1), 0)
@@ -63,9 +54,23 @@ class Leca(Network):
         labels = to_device(targets, self.device)
         return self.pointer.loss(states, attended, inputs, self.table, labels, places, smoothing)[0]
 
-    def probabilities(self, examples: Sequence[LecaExample]) -> Tensor:
-        """[examples, target length + 1, vocabulary]: the next token after each target prefix."""
-        inputs, states, attended = self._teacher_force(examples)
+    def start(self, inputs: Tensor, mask: Tensor) -> tuple[list[Tensor], list[Tensor]]:
+        memories = self.encode(inputs)
+        hints = [self.hints(inputs)] if self.hints else []
+        return [*flattened(memories), inputs, *hints], empty_cache(memories)
+
+    def step(self, step: Step, memory: list[Tensor], cache: list[Tensor]) -> Tensor:
+        memories, (inputs, *hints) = unflattened(memory, len(self.decoder.blocks))
+        if hints:
+            is_input = (step.history[:, :, None] == inputs[:, None, :]).to(hints[0].dtype)
+            written = step.visible.to(is_input.dtype) @ is_input > 0
+            memories = _hinted(
+                memories, hints[0], step.tokens[:, :, None] == inputs[:, None, :], written
+            )
+        embedded = self.embedding(step.tokens, step.positions)
+        states, attended = self.decoder(
+            embedded, memories, as_bias(step.visible[:, None], embedded), cache
+        )
         return self.predict(states, attended, inputs)
 
     def _teacher_force(self, examples: Sequence[LecaExample]) -> tuple[Tensor, Tensor, Attended]:
@@ -76,37 +81,6 @@ class Leca(Network):
         memories = _hinted(self.encode(inputs), hints, latest, latest.cumsum(dim=1) > 0)
         states, attended = self.decoder(self.embedding(prefixes), memories)
         return inputs, states, attended
-
-
-class LecaStepper:
-    """Decodes a batch a token at a time. A sentence's hypotheses share its encoder output."""
-
-    def __init__(self, model: Leca, inputs: Sequence[Sequence[int]]) -> None:
-        self._model = model
-        self._inputs = pad(inputs, model.device)
-        self._memories = model.encode(self._inputs)
-        self._hints = model.hints(self._inputs) if model.hints else None
-        self._cache = BeamCache(len(self._memories))
-        self._written = torch.zeros_like(self._inputs, dtype=torch.bool)[:, None]
-
-    def step(self, tokens: Tensor, parents: Tensor, suggested: Tensor) -> NextToken:
-        model, cache = self._model, self._cache
-        tokens, parents = tokens.to(model.device), parents.to(model.device)
-        embedded = model.embedding(tokens, tokens.new_full((1,), cache.steps))
-        mask = cache.next_mask(parents)
-        latest = tokens[:, :, None] == self._inputs[:, None, :]
-        self._written = self._written.take_along_dim(parents[..., None], dim=1) | latest
-        memories = _hinted(self._memories, self._hints, latest, self._written)
-        states, attended = model.decoder(embedded, memories, mask, cache.layers)
-        probs = model.predict(states, attended, self._inputs)
-        return NextToken(probs, probs.gather(2, suggested.to(model.device)))
-
-    def select(self, rows: Tensor) -> None:
-        rows = rows.to(self._model.device)
-        self._inputs, self._written = self._inputs[rows], self._written[rows]
-        self._memories = [memory.select(rows) for memory in self._memories]
-        self._hints = None if self._hints is None else self._hints[rows]
-        self._cache.select(rows)
 
 
 def _hinted(

@@ -9,11 +9,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from termweave.arrays import pad_array
 from termweave.config.networks import ModelConfig
 from termweave.models.edits import FREE, MAX_INSERTED, Canvas, common_subsequence
 from termweave.models.leca import Leca
 from termweave.models.network import Network
-from termweave.models.tensors import attention_mask, pad, pad_array, to_device
+from termweave.models.tensors import attention_mask, pad, to_device
 from termweave.models.transformer import Attended, Encoder, Memory, at_least_fp32
 from termweave.text.tokens import EOS, GAP, PAD
 

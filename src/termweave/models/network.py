@@ -1,7 +1,7 @@
 """What LeCA and MSLevT share.
 
-The networks, their updates and the beam search import only torch and numpy, so that they can be
-timed on a machine that has nothing else.
+The networks and their updates import only torch and numpy, so that they can be timed on a
+machine that has nothing else.
 """
 
 from __future__ import annotations
@@ -13,7 +13,6 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from termweave.files import StrPath
-from termweave.models.int8 import SMALLEST_MATRIX, Int8Product
 from termweave.models.pointer import Pointer
 from termweave.models.transformer import Attended, Decoder, Embedding, Encoder
 
@@ -54,13 +53,6 @@ class Network(Trainable):
     def predict(self, states: Tensor, attended: Attended, inputs: Tensor) -> Tensor:
         """[batch, queries, vocabulary] probabilities, from the decoder's output."""
         return self.pointer.probabilities(states, attended, inputs, self.logits(states))
-
-    def use_int8(self) -> None:
-        """From now on the large products round, on the CPU. The network can no longer learn."""
-        self.logits = Int8Product(self.table)  # type: ignore[method-assign]
-        for layer in (module for module in self.modules() if isinstance(module, nn.Linear)):
-            if layer.bias is None and layer.weight.numel() >= SMALLEST_MATRIX:
-                layer.forward = Int8Product(layer.weight)
 
     def save(self, path: StrPath) -> None:
         from termweave.models.weights import write_weights

@@ -20,9 +20,7 @@ class Pointer(nn.Module):
     ) -> Tensor:
         """[batch, queries, vocabulary], for the `inputs` that the attention ranges over."""
         gate = self._gate_logits(states, attended).sigmoid()[..., None]
-        logits = at_least_fp32(logits)
-        generated = torch.softmax(logits, dim=-1, out=None if logits.requires_grad else logits)
-        generated = generated.mul_(gate)
+        generated = at_least_fp32(logits).softmax(dim=-1) * gate
         copied = _copy_weights(attended, inputs) * (1 - gate)
         return generated.scatter_add_(2, inputs[:, None].expand_as(copied), copied)
 

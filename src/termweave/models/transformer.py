@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-
-from termweave.models.cache import LayerCache
 
 if TYPE_CHECKING:
     from termweave.config.networks import TransformerConfig
@@ -40,6 +38,24 @@ class Attended:
     context: Tensor  # [batch, queries, width]
 
 
+@dataclass(frozen=True)
+class Variant:
+    """How a pretrained family's blocks differ from ours."""
+
+    norm: Callable[[int], nn.Module] = nn.LayerNorm
+    norm_first: bool = True  # or each norm follows its residual sum, and none ends the stack
+    bias: bool = False
+    activation: Callable[[], nn.Module] = lambda: nn.ReLU(inplace=True)
+    gated: bool = False  # the activation then reads two halves, and gives one
+    attention_width: int = 0  # of all heads together, if that is not the model's width
+
+    def first_norm(self, width: int) -> nn.Module:
+        return self.norm(width) if self.norm_first else nn.Identity()
+
+
+OURS = Variant()
+
+
 class Embedding(nn.Module):
     """Tokens, sinusoidal positions and segments. The token table is also the output layer."""
 
@@ -59,97 +75,103 @@ class Embedding(nn.Module):
             states = states + self.segments(segments)
         if positions is None:
             positions = torch.arange(tokens.shape[1], device=tokens.device)
-        width = states.shape[-1]
+        width = int(states.shape[-1])
         angles = positions[..., None] * _frequencies(width, states.dtype, states.device)
         waves = torch.cat([angles.sin(), angles.cos()], dim=-1)
         return self.dropout(torch.add(waves, states, alpha=width**0.5))
 
 
 class SelfAttention(nn.Module):
-    def __init__(self, shape: TransformerConfig) -> None:
+    def __init__(self, shape: TransformerConfig, variant: Variant) -> None:
         super().__init__()
-        self.heads = shape.heads
-        self.norm = nn.LayerNorm(shape.width)
-        self.project = nn.Linear(shape.width, 3 * shape.width, bias=False)
-        self.out = nn.Linear(shape.width, shape.width, bias=False)
+        self.heads, inner = shape.heads, variant.attention_width or shape.width
+        self.norm = variant.first_norm(shape.width)
+        self.project = nn.Linear(shape.width, 3 * inner, variant.bias)
+        self.out: nn.Module = nn.Linear(inner, shape.width, variant.bias)
 
-    def forward(self, states: Tensor, mask: Tensor | None, cache: LayerCache | None) -> Tensor:
-        """Without a mask, attention is causal."""
+    def forward(self, states: Tensor, mask: Tensor | None, cache: list[Tensor] | None) -> Tensor:
+        """Without a mask, attention is causal. The keys and values in `cache` are extended."""
         queries, keys, values = _split_heads(self.project(self.norm(states)), 3, self.heads)
         if cache is not None:
-            keys, values = cache.extend(keys, values)
-        mixed = F.scaled_dot_product_attention(queries, keys, values, mask, is_causal=mask is None)
-        return self.out(mixed.transpose(1, 2).flatten(2))
+            keys, values = cache[:] = (
+                torch.cat([cache[0], keys], 2),
+                torch.cat([cache[1], values], 2),
+            )
+        return self.out(_attend(queries, keys, values, mask))
 
 
 class CrossAttention(nn.Module):
-    def __init__(self, shape: TransformerConfig) -> None:
+    def __init__(self, shape: TransformerConfig, variant: Variant) -> None:
         super().__init__()
-        self.heads = shape.heads
-        self.norm = nn.LayerNorm(shape.width)
-        self.query = nn.Linear(shape.width, shape.width, bias=False)
-        self.project = nn.Linear(shape.width, 2 * shape.width, bias=False)
-        self.out = nn.Linear(shape.width, shape.width, bias=False)
+        self.heads, inner = shape.heads, variant.attention_width or shape.width
+        self.norm = variant.first_norm(shape.width)
+        self.query = nn.Linear(shape.width, inner, variant.bias)
+        self.project = nn.Linear(shape.width, 2 * inner, variant.bias)
+        self.out = nn.Linear(inner, shape.width, variant.bias)
 
-    def project_kv(self, encoded: Tensor, mask: Tensor) -> Memory:
+    def project_kv(self, encoded: Tensor, bias: Tensor) -> Memory:
         keys, values = _split_heads(self.project(encoded), 2, self.heads)
-        keys, values = keys.contiguous(), values.contiguous()  # or each step would copy them
-        return Memory(keys, values, encoded.new_zeros(mask.shape).masked_fill(~mask, -math.inf))
+        return Memory(keys.contiguous(), values.contiguous(), bias)  # or each step would copy them
 
     def forward(
         self, states: Tensor, memory: Memory, with_weights: bool
     ) -> tuple[Tensor, Tensor | None]:
         (queries,) = _split_heads(self.query(self.norm(states)), 1, self.heads)
         if not (with_weights or memory.bias.requires_grad):
-            mixed = F.scaled_dot_product_attention(queries, memory.keys, memory.values, memory.bias)
-            return self.out(mixed.transpose(1, 2).flatten(2)), None
-        scores = at_least_fp32((queries * queries.shape[-1] ** -0.5) @ memory.keys.mT)
-        weights = (scores + memory.bias).softmax(dim=-1)
-        mixed = weights.to(memory.values.dtype) @ memory.values
-        return self.out(mixed.transpose(1, 2).flatten(2)), weights.mean(1) if with_weights else None
+            return self.out(_attend(queries, memory.keys, memory.values, memory.bias)), None
+        weights = _attention_weights(queries, memory.keys, memory.bias)
+        mixed = _join_heads(weights.to(memory.values.dtype) @ memory.values)
+        return self.out(mixed), weights.mean(1) if with_weights else None
 
 
 class Block(nn.Module):
-    """Pre-norm self-attention, cross-attention (in a decoder) and feed-forward layer."""
+    """Self-attention, cross-attention (in a decoder) and a feed-forward layer."""
 
-    def __init__(self, shape: TransformerConfig, dropout: float, in_decoder: bool) -> None:
+    def __init__(
+        self, shape: TransformerConfig, dropout: float, in_decoder: bool, variant: Variant
+    ) -> None:
         super().__init__()
-        self.attention = SelfAttention(shape)
-        self.cross = CrossAttention(shape) if in_decoder else None
+        self.attention = SelfAttention(shape, variant)
+        self.cross = CrossAttention(shape, variant) if in_decoder else None
         self.feed_forward = nn.Sequential(
-            nn.LayerNorm(shape.width),
-            nn.Linear(shape.width, shape.feed_forward, bias=False),
-            nn.ReLU(inplace=True),
-            nn.Linear(shape.feed_forward, shape.width, bias=False),
+            variant.first_norm(shape.width),
+            nn.Linear(shape.width, shape.feed_forward * (1 + variant.gated), variant.bias),
+            variant.activation(),
+            nn.Linear(shape.feed_forward, shape.width, variant.bias),
         )
         self.dropout = nn.Dropout(dropout)
+        layers = (
+            () if variant.norm_first else ("attention", *["cross"] * in_decoder, "feed_forward")
+        )
+        self.norms_after = nn.ModuleDict({name: variant.norm(shape.width) for name in layers})
 
     def forward(
         self,
         states: Tensor,
         mask: Tensor | None,
         memory: Memory | None = None,
-        cache: LayerCache | None = None,
+        cache: list[Tensor] | None = None,
         with_weights: bool = False,
     ) -> tuple[Tensor, Attended | None]:
         attended = None
-        states = self._add(states, self.attention(states, mask, cache))
+        states = self._add(states, self.attention(states, mask, cache), "attention")
         if self.cross is not None:
             context, weights = self.cross(states, memory, with_weights)
             attended = None if weights is None else Attended(weights, context)
-            states = self._add(states, context)
-        return self._add(states, self.feed_forward(states)), attended
+            states = self._add(states, context, "cross")
+        return self._add(states, self.feed_forward(states), "feed_forward"), attended
 
-    def _add(self, states: Tensor, branch: Tensor) -> Tensor:
-        return states + (self.dropout(branch) if self.training else branch)
+    def _add(self, states: Tensor, branch: Tensor, layer: str) -> Tensor:
+        states = states + (self.dropout(branch) if self.training else branch)
+        return self.norms_after[layer](states) if self.norms_after else states
 
 
 class Encoder(nn.Module):
-    def __init__(self, shape: TransformerConfig, dropout: float) -> None:
+    def __init__(self, shape: TransformerConfig, dropout: float, variant: Variant = OURS) -> None:
         super().__init__()
-        blocks = (Block(shape, dropout, in_decoder=False) for _ in range(shape.encoder_layers))
+        blocks = (Block(shape, dropout, False, variant) for _ in range(shape.encoder_layers))
         self.blocks = nn.ModuleList(blocks)
-        self.norm = nn.LayerNorm(shape.width)
+        self.norm = variant.first_norm(shape.width)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         for block in self.blocks:
@@ -158,39 +180,70 @@ class Encoder(nn.Module):
 
 
 class Decoder(nn.Module):
-    def __init__(self, shape: TransformerConfig, dropout: float) -> None:
+    def __init__(self, shape: TransformerConfig, dropout: float, variant: Variant = OURS) -> None:
         super().__init__()
-        blocks = (Block(shape, dropout, in_decoder=True) for _ in range(shape.decoder_layers))
+        blocks = (Block(shape, dropout, True, variant) for _ in range(shape.decoder_layers))
         self.blocks = nn.ModuleList(blocks)
-        self.norm = nn.LayerNorm(shape.width)
+        self.norm = variant.first_norm(shape.width)
 
     def project_kv(self, encoded: Tensor, mask: Tensor) -> list[Memory]:
         crosses = (layer for layer in self.modules() if isinstance(layer, CrossAttention))
-        return [cross.project_kv(encoded, mask) for cross in crosses]
+        bias = as_bias(mask, encoded)
+        return [cross.project_kv(encoded, bias) for cross in crosses]
 
     def forward(
         self,
         states: Tensor,
         memories: list[Memory],
         mask: Tensor | None = None,
-        caches: list[LayerCache] | None = None,
+        cache: list[Tensor] | None = None,
+        with_weights: bool = True,
     ) -> tuple[Tensor, Attended]:
+        """`cache` has the keys and the values of each block in turn, and is extended in place."""
         for index, (block, memory) in enumerate(zip(self.blocks, memories, strict=True)):
-            cache = caches[index] if caches else None
-            states, attended = block(states, mask, memory, cache, index == len(memories) - 1)
+            own = cache and cache[2 * index : 2 * index + 2]
+            is_last = index == len(memories) - 1
+            states, attended = block(states, mask, memory, own, with_weights and is_last)
+            if cache and own:
+                cache[2 * index : 2 * index + 2] = own
         return self.norm(states), attended
+
+
+def as_bias(mask: Tensor, like: Tensor) -> Tensor:
+    """Turn a mask of what may be attended to into a term for the attention scores."""
+    return torch.where(mask, 0.0, -math.inf).to(like.dtype)
+
+
+def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
+    if mask is None or not torch.jit.is_tracing():
+        mixed = F.scaled_dot_product_attention(queries, keys, values, mask, is_causal=mask is None)
+        return _join_heads(mixed)
+    # As exported, the fused operation would make two more copies of the keys.
+    bias = as_bias(mask, queries) if mask.dtype == torch.bool else mask
+    return _join_heads(_attention_weights(queries, keys, bias) @ values)
+
+
+def _attention_weights(queries: Tensor, keys: Tensor, bias: Tensor) -> Tensor:
+    scores = (queries * int(queries.shape[-1]) ** -0.5) @ keys.transpose(2, 3)
+    return (at_least_fp32(scores) + bias).softmax(dim=-1)
 
 
 def at_least_fp32(values: Tensor) -> Tensor:
     return values.to(torch.promote_types(values.dtype, torch.float32))
 
 
-@cache
 def _frequencies(width: int, dtype: torch.dtype, device: torch.device) -> Tensor:
     steps = torch.arange(0, width, 2, device=device, dtype=dtype)
     return torch.exp(steps * (-math.log(10_000) / width))
 
 
-def _split_heads(states: Tensor, parts: int, heads: int) -> tuple[Tensor, ...]:
+def _split_heads(states: Tensor, parts: int, heads: int) -> list[Tensor]:
     """[batch, length, parts * width] to `parts` of [batch, heads, length, head size]."""
-    return states.unflatten(-1, (parts, heads, -1)).permute(2, 0, 3, 1, 4).unbind()
+    size = int(states.shape[-1]) // (parts * heads)
+    split = states.view(states.shape[0], -1, parts * heads, size).transpose(1, 2)
+    return list(split.split(heads, dim=1)) if parts > 1 else [split]
+
+
+def _join_heads(mixed: Tensor) -> Tensor:
+    width = int(mixed.shape[1]) * int(mixed.shape[3])
+    return mixed.transpose(1, 2).reshape(mixed.shape[0], -1, width)

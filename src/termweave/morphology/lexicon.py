@@ -12,9 +12,8 @@ from importlib.metadata import version
 from itertools import islice
 
 import marisa_trie
-from platformdirs import user_cache_path
 
-from termweave.files import atomic_path
+from termweave.files import atomic_path, cache_folder
 
 # A key is a form and its lemma, or a lemma spelt backwards and its forms.
 _FORM, _PARADIGM = "f", "p"
@@ -64,7 +63,7 @@ class Lexicon(Mapping[str, str]):
         if not self._language.isalpha():
             return marisa_trie.Trie()
         name = f"simplemma-{version('simplemma')}-{self._language}.marisa"
-        path = user_cache_path("termweave") / name
+        path = cache_folder() / name
         with contextlib.suppress(OSError, RuntimeError):  # absent or damaged
             return marisa_trie.Trie().mmap(str(path))
         trie = marisa_trie.Trie(_keys(self._language), num_tries=1)

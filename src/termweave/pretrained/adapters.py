@@ -21,12 +21,12 @@ class Adapter(nn.Module):
         return states + self.up(self.down(states).relu())
 
 
-def add_adapters(model: nn.Module, bottleneck: int) -> nn.ModuleList:
+def add_adapters(model: nn.Module, bottleneck: int) -> dict[nn.Module, Adapter]:
     """One for each such layer of every block. Hooks apply them, so the model stays as it is."""
-    adapters = nn.ModuleList()
+    adapters = {}
     for name, layer in model.named_modules():
         if _ADAPTED.search(name):
             adapter = Adapter(layer.out_features, bottleneck)
             layer.register_forward_hook(lambda _, __, output, adapter=adapter: adapter(output))
-            adapters.append(adapter)
+            adapters[layer] = adapter
     return adapters

@@ -6,18 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
+import transformers
+from huggingface_hub import hf_hub_download
 from safetensors import SafetensorError
 
-from termweave.errors import InputError, TermweaveError
+from termweave.errors import InputError
 from termweave.model_folder import Base
-
-try:
-    import transformers
-    from huggingface_hub import hf_hub_download
-except ImportError as error:
-    raise TermweaveError(
-        "pretrained models need the `pretrained` extra: pip install 'termweave[pretrained]'"
-    ) from error
+from termweave.pretrained.description import is_at_hand
 
 FAMILIES = {
     "t5": "T5",
@@ -54,12 +49,6 @@ def load_model(base: Base, dropout: float = 0.0) -> Any:
         )
 
 
-def new_cache() -> Any:
-    return transformers.EncoderDecoderCache(
-        transformers.DynamicCache(), transformers.DynamicCache()
-    )
-
-
 def fetch(name: str) -> Base:
     """Download a model, and pin its revision: then later loads need no network."""
     if Path(name).is_dir():
@@ -67,13 +56,19 @@ def fetch(name: str) -> Base:
     else:
         with _naming(Base(name=name)):
             base = Base(name=name, revision=Path(hf_hub_download(name, "config.json")).parent.name)
-    load_model(base)
-    load_tokenizer(base)
+    download(base)
     return base
 
 
+def download(base: Base) -> None:
+    load_tokenizer(base)  # first, since the weights mark a model as fetched
+    load_model(base)
+
+
 def _options(base: Base) -> dict[str, Any]:
-    return {"revision": base.revision, "trust_remote_code": False}
+    """Once a model is fetched, the hub is left alone: a compute node may have no network."""
+    offline = is_at_hand(base)
+    return {"revision": base.revision, "trust_remote_code": False, "local_files_only": offline}
 
 
 @contextmanager

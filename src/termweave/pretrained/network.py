@@ -1,7 +1,7 @@
-"""A pretrained encoder and decoder, with the part of it that fine-tuning changes."""
+"""A pretrained model as `transformers` has it, with the part that fine-tuning changes."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -15,25 +15,9 @@ from termweave.models.transformer import at_least_fp32
 from termweave.models.weights import read_weights, write_weights
 from termweave.pretrained.adapters import add_adapters
 from termweave.pretrained.hub import load_model
+from termweave.pretrained.inputs import TARGET_SIDE, Seq2SeqExample
 
 NO_TOKEN = -100
-TARGET_SIDE = 1 << 24  # added to an input token that belongs to the target vocabulary
-
-
-class Seq2SeqExample(NamedTuple):
-    """In the model's own token ids."""
-
-    inputs: list[int]
-    start: Sequence[int]
-    target: list[int]  # without the end mark
-
-
-class Encoded(NamedTuple):
-    states: Tensor
-    mask: Tensor
-
-    def select(self, rows: Tensor) -> "Encoded":
-        return Encoded(self.states[rows], self.mask[rows])
 
 
 class JoinedEmbedding(nn.Module):
@@ -59,57 +43,43 @@ class PretrainedNetwork(Trainable):
         super().__init__()
         self.model, self.bottleneck = load_model(base, dropout), bottleneck
         self.config = self.model.config
-        self._body = [getattr(self.model, "model", self.model)]  # in a list, not to register it
-        encoder, decoder = self._body[0].encoder, self._body[0].decoder
-        self.outputs = decoder.embed_tokens.num_embeddings
+        body = getattr(self.model, "model", self.model)
+        encoder, decoder = self.stacks = body.encoder, body.decoder
         encoder.embed_tokens = JoinedEmbedding(encoder.embed_tokens, decoder.embed_tokens)
         for name, weight in self.model.named_parameters():
             is_table = any(part in name for part in ("shared", "embed_", "lm_head", "projection"))
             weight.requires_grad_(bottleneck == 0 and not is_table)
-        self.adapters = add_adapters(self.model, bottleneck) if bottleneck else None
+        self.adapted = add_adapters(self.model, bottleneck) if bottleneck else {}
+        self.adapters = nn.ModuleList(self.adapted.values())
 
     @property
     def device(self) -> torch.device:
         return self.model.device
 
-    @property
-    def positions(self) -> int:
-        """The longest input or output. T5 has no limit, but learnt from none longer."""
-        return getattr(self.config, "max_position_embeddings", 512)
-
-    def encode(self, inputs: Sequence[Sequence[int]]) -> Encoded:
-        tokens = pad(inputs, self.device, NO_TOKEN)
-        mask = (tokens != NO_TOKEN).long()
-        tokens = tokens.masked_fill(tokens == NO_TOKEN, self.config.pad_token_id)
-        return Encoded(self._body[0].encoder(input_ids=tokens, attention_mask=mask)[0], mask)
-
-    def logits(self, encoded: Encoded, tokens: Tensor, cache: Any = None) -> Tensor:
-        """[rows, tokens, outputs], for the token after each."""
-        outputs = self.model(
-            # FSMT masks the future only if it is given input ids, whose values it never reads.
-            input_ids=encoded.mask if self.config.model_type == "fsmt" else None,
-            attention_mask=encoded.mask,
-            encoder_outputs=(encoded.states,),
-            decoder_input_ids=tokens,
-            cache=cache,
-            use_cache=cache is not None,
-        )
-        return at_least_fp32(outputs.logits)
-
-    def teacher_forced(self, encoded: Encoded, examples: Sequence[Seq2SeqExample]) -> Tensor:
-        """[examples, target length + 1, outputs]"""
-        prefixes = [[*example.start, *example.target] for example in examples]
-        logits = self.logits(encoded, pad(prefixes, self.device, self.config.pad_token_id))
-        return logits[:, len(examples[0].start) - 1 :]
-
     def forward(self, examples: Sequence[Seq2SeqExample], smoothing: float) -> Tensor:
         """Return the loss, summed over the target tokens."""
-        encoded = self.encode([example.inputs for example in examples])
         ended = [[*example.target, self.config.eos_token_id] for example in examples]
-        logits, labels = self.teacher_forced(encoded, examples), pad(ended, self.device, NO_TOKEN)
+        logits, labels = self._logits(examples), pad(ended, self.device, NO_TOKEN)
         return F.cross_entropy(
             logits.flatten(0, 1), labels.flatten(), reduction="sum", label_smoothing=smoothing
         )
+
+    def _logits(self, examples: Sequence[Seq2SeqExample]) -> Tensor:
+        """[examples, target length + 1, outputs]"""
+        padding = self.config.pad_token_id
+        tokens = pad([example.inputs for example in examples], self.device, NO_TOKEN)
+        mask = (tokens != NO_TOKEN).long()
+        encoded = self.stacks[0](input_ids=tokens.where(mask > 0, padding), attention_mask=mask)
+        prefixes = [[*example.start, *example.target] for example in examples]
+        outputs = self.model(
+            # FSMT masks the future only if it is given input ids, whose values it never reads.
+            input_ids=mask if self.config.model_type == "fsmt" else None,
+            attention_mask=mask,
+            encoder_outputs=(encoded[0],),
+            decoder_input_ids=pad(prefixes, self.device, padding),
+            use_cache=False,
+        )
+        return at_least_fp32(outputs.logits)[:, len(examples[0].start) - 1 :]
 
     def state_dict(self) -> dict[str, Tensor]:  # type: ignore[override]
         """What training changes. The rest is the base model's, and is never stored."""
@@ -123,9 +93,9 @@ class PretrainedNetwork(Trainable):
         write_weights(self, path, bottleneck=str(self.bottleneck))
 
     @classmethod
-    def load(cls, base: Base, path: StrPath | None, device: torch.device) -> Self:
+    def load(cls, base: Base, path: StrPath | None) -> Self:
         def build(metadata: dict[str, str]) -> Any:
             return cls(base, int(metadata["bottleneck"]))
 
         network = read_weights(path, build, f"whole weights for {base.name}") if path else cls(base)
-        return network.to(device).eval()
+        return network.eval()

@@ -41,7 +41,7 @@ def make_prompt(
         before = [codes[_code(codes, target_lang, config)]] if codes else []
         return Prompt(before, [end], [start])
     source, target = (codes[_code(codes, own, config)] for own in (source_lang, target_lang))
-    if type(tokenizer).__name__ == "MBartTokenizer":  # the first mBART ends with its code
+    if getattr(tokenizer, "kind", "") == "MBartTokenizer":  # the first mBART ends with its code
         return Prompt([], [end, source], [target])
     return Prompt([source], [end], [end, target])
 

@@ -19,6 +19,7 @@ class PretrainedVocabulary(BaseVocabulary):
 
     def __init__(self, tokenizer: Any, size: int, end: int) -> None:
         """`size` is the number of the model's outputs, and `end` its end mark."""
+        self.size = size
         self.tokenizer, self.pieces = tokenizer, target_pieces(tokenizer, size)
         self.spellings = [*FIXED_SPELLINGS, *(text.encode() for text in self.pieces.texts)]
         self.model_ids = np.array([tokenizer.unk_token_id] * FIRST_PIECE + self.pieces.model_ids)

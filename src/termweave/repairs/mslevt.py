@@ -4,23 +4,23 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 import numpy as np
 
 from termweave.backends.base import ScoringBackend
-from termweave.errors import InputError
 from termweave.model_folder import MSLEVT, MSLEVT_BIASES, VECTORS, ModelFiles
 from termweave.models.edits import FREE, INSIDE, OPENS, Canvas, protected
-from termweave.models.leca import TERM_POSITION
 from termweave.models.mslevt import Mslevt
 from termweave.records import Segment
 from termweave.repairs.refinement import EditBiases, EditInput, Refiner
+from termweave.runtime.eager import CPU, placed
 from termweave.terms.matching import Matcher, Span
 from termweave.terms.ordering import Ordering, TermAligner
 from termweave.terms.term import required
 from termweave.terms.vectors import WordVectors
 from termweave.terms.violations import Checker
+from termweave.text.leca_inputs import TERM_POSITION
 from termweave.text.tokens import is_slot
 
 IMPOSSIBLE = -30.0  # log-probability, where no token starts
@@ -32,14 +32,13 @@ class Start(NamedTuple):
     order: list[str]  # of the terms
 
 
-def no_mslevt() -> NoReturn:
-    raise InputError("this model has no MSLevT; use the repair `search`")
-
-
 class MslevtRepair:
     def __init__(self, model: ModelFiles, backend: ScoringBackend) -> None:
         files, settings = model.others, model.manifest.decoding
-        self._codec, network = backend.codec, Mslevt.load(files[MSLEVT], backend.device)
+        self._codec, network = (
+            backend.codec,
+            placed(Mslevt.load(files[MSLEVT], CPU), backend.placement),
+        )
         self.refiner = Refiner(network, backend.codec, settings.rounds)
         self.starts = StartMaker(backend, WordVectors.load(files[VECTORS]), settings.ordering)
         is_tuned = MSLEVT_BIASES in files

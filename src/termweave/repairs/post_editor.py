@@ -46,7 +46,7 @@ class PostEditor:
         backend, proposals = self._backend, [Proposal(record.draft or "") for record in records]
         filled = (i for i, own in enumerate(proposals) if records[i].source and own.draft.strip())
         queries = {index: self._query(records[index]) for index in filled}
-        queries = {i: q for i, q in queries.items() if len(q.inputs) < backend.models[0].positions}
+        queries = {i: q for i, q in queries.items() if len(q.inputs) < backend.inputs.positions}
         found = backend.search(list(queries.values()), beam, backend.scoring)
         for (index, query), (best, *_) in zip(queries.items(), found, strict=True):
             draft = proposals[index].draft

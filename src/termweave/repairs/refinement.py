@@ -8,13 +8,14 @@ from typing import NamedTuple, Self
 import torch
 from pydantic import ValidationError
 
+from termweave.arrays import batches_by_length
 from termweave.config.base import Section
 from termweave.decoding.well_formed import WHOLE, Utf8Tables
 from termweave.errors import InputError
 from termweave.hardware import mixed_precision
 from termweave.models.edits import FREE, INSIDE, Canvas
 from termweave.models.mslevt import EncoderOutput, Mslevt
-from termweave.models.tensors import batches_by_length, decoding_tokens
+from termweave.runtime.placement import decoding_tokens
 from termweave.terms.matching import is_joined
 from termweave.text.codec import Codec
 from termweave.text.tokens import FIRST_BYTE, GAP, is_slot
@@ -59,7 +60,7 @@ class Refiner:
     ) -> list[list[int]]:
         """Edit each canvas. With `whole_words`, no term is left touching the word beside it."""
         outputs: list[list[int]] = [[] for _ in inputs]
-        tokens = decoding_tokens(self.model.device) // 4
+        tokens = decoding_tokens(self.model.device.type) // 4
         for indices in batches_by_length([one.limit for one in inputs], tokens):
             with mixed_precision(self.model.device):
                 canvases = self._refine_batch([inputs[index] for index in indices], biases)

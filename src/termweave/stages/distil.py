@@ -17,13 +17,13 @@ from termweave.data.encoded import EncodedCorpus
 from termweave.decoding.scoring import GREEDY
 from termweave.files import StrPath, atomic_path
 from termweave.model_folder import SUBWORDS, LecaManifest, ModelFiles
-from termweave.models.leca import with_terms
 from termweave.progress import Progress
 from termweave.records import Segment, Translation
 from termweave.repairs.mslevt import StartMaker
 from termweave.terms.sampling import TermSampler
 from termweave.terms.term import Term
 from termweave.terms.vectors import WordVectors
+from termweave.text.leca_inputs import with_terms
 from termweave.text.slots import sample_slots
 from termweave.text.subwords import Vocabulary
 from termweave.text.tokens import is_slot

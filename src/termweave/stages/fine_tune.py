@@ -13,8 +13,8 @@ from termweave.files import StrPath
 from termweave.metrics.halves import tuning_part
 from termweave.model_folder import Seq2SeqManifest
 from termweave.pretrained.hub import load_config
-from termweave.pretrained.inputs import InputBuilder
-from termweave.pretrained.network import PretrainedNetwork, Seq2SeqExample
+from termweave.pretrained.inputs import InputBuilder, Seq2SeqExample
+from termweave.pretrained.network import PretrainedNetwork
 from termweave.terms.aligned_sampling import (
     POOL_SENTENCES,
     WITH_SOURCE_SIDES,
@@ -102,7 +102,7 @@ def fine_tune(
     settings = settings.model_copy(update={"seed": settings.seed + member})
     torch.manual_seed(settings.seed)
     network = PretrainedNetwork(manifest.base, _bottleneck(manifest, settings), settings.dropout)
-    builder = InputBuilder(manifest, network)
+    builder = InputBuilder(manifest)
     dev_rows = _rows(dev)
     dev_rows = dev_rows[tuning_part(len(dev_rows))][: settings.dev_sentences]
     curriculum = Curriculum(

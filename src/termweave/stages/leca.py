@@ -13,7 +13,7 @@ from termweave.config.networks import LecaSettings, ModelConfig, TermSampling
 from termweave.data.alignment import Alignment
 from termweave.data.encoded import EncodedCorpus
 from termweave.files import StrPath
-from termweave.models.leca import Leca, LecaExample, inline_term, with_terms
+from termweave.models.leca import Leca, LecaExample
 from termweave.terms.aligned_sampling import (
     POOL_SENTENCES,
     WITH_SOURCE_SIDES,
@@ -23,6 +23,7 @@ from termweave.terms.aligned_sampling import (
 from termweave.terms.inline import inflection_of
 from termweave.terms.sampling import TermSampler
 from termweave.text.languages import uses_spaces
+from termweave.text.leca_inputs import inline_term, with_terms
 from termweave.text.subwords import Vocabulary
 from termweave.text.words import CONTENT, OTHER, Words, WordSplitter
 from termweave.training.checkpoints import fingerprint

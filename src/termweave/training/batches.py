@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from termweave.models.tensors import cut_batches
+from termweave.arrays import cut_batches
 
 POOL_SENTENCES = 16_384  # drawn together and sorted by length, so that batches need little padding
 
