@@ -1,18 +1,17 @@
-"""What a glossary does to real catalogues: the checker's errors, the quality, and the cost.
+"""What a glossary does to real catalogues: the checker's errors, and the quality.
 
 Each translation is also written to results/glossary/, to be read.
 """
 
 import argparse
-import sys
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 
 from benchmarks import ROOT
 from benchmarks.catalogues import Catalogues, Message
-from benchmarks.timing import CORES, in_turn, machine, print_table, run_command, spread, timed
+from benchmarks.timing import CORES, machine, print_table
 from termweave import Translator
 from termweave.files import write_lines
 from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
@@ -21,7 +20,7 @@ from termweave.terms.term import parse_terms
 from termweave.terms.violations import Checker
 
 OUTPUTS = ROOT / "results/glossary"
-SENTENCES, REPEATS = 300, 3
+SENTENCES = 300
 Rows = Iterator[Sequence[object]]
 
 
@@ -149,38 +148,9 @@ def translating(args: argparse.Namespace) -> Rows:
         yield language, name, len(results), f"{fmean(stays):.1%}"
 
 
-def cost(args: argparse.Namespace) -> Rows:
-    yield "Seconds", "Without a glossary", "With one"
-    models = {"ja": Translator.load(args.japanese), "de": t5("small")}
-    for (language, translator), count in zip(models.items(), (1000, 100), strict=True):
-        texts = Catalogues(language, args.split)
-        sources = sources_of(texts.following_the_glossary(3, 25))[:count]
-        results = zip(sources, translator.translate(sources, glossary=texts.usual), strict=True)
-        sound = [source for source, own in results if own.stage == translator.backend.stage]
-        runs = {
-            str(own): partial(timed, partial(translator.translate, sound, glossary=own))
-            for own in (None, texts.usual)
-        }
-        seconds = ([s for s, _ in own] for own in in_turn(runs, REPEATS).values())
-        yield f"{len(sound)} strings that need no repair, {language}", *map(spread, seconds)
-        yield f"The command, one string, {language}", *start_up(language, args.japanese)
-
-
-def start_up(language: str, japanese: Path) -> Iterator[str]:
-    entry = {"ja": "file,ファイル", "de": "file,Datei"}[language]
-    write_lines(OUTPUTS / "glossary.csv", [f"en,{language}", entry])
-    write_lines(OUTPUTS / "source.txt", ["Open the file."])
-    model = japanese if language == "ja" else "google-t5/t5-small"
-    command = [sys.executable, "-m", "termweave.cli", "translate", OUTPUTS / "source.txt"]
-    command += ["--model", model, "--source-lang", "en", "--target-lang", language]
-    commands = command, [*command, "--glossary", OUTPUTS / "glossary.csv"]
-    runs = {str(own): partial(run_command, own) for own in commands}
-    return (spread([s for s, _ in own]) for own in in_turn(runs, REPEATS).values())
-
-
 TABLES = {
     table.__name__: table
-    for table in (checker_errors, house_wordings, own_terms, post_editing, translating, cost)
+    for table in (checker_errors, house_wordings, own_terms, post_editing, translating)
 }
 
 

@@ -31,6 +31,8 @@ COMMANDS = {
     "An ensemble of two": f"translate {TEXT} ensemble",
     "A glossary": f"translate {STEM}.src {WITH_GLOSSARY} -o out.txt --model model",
     "A catalogue": "translate open.po -o out.po --model model",
+    "A JSON file": "translate en.json -o out.json --model model",
+    "A Markdown page": "translate en.md -o out.md --model model",
     "`post-edit`": f"post-edit {TEXT} model --draft {STEM}.mt",
     "A pretrained model": f"translate {STEM}.src -o out.txt --model {PRETRAINED}",
     "`check`": f"check done.po {WITH_GLOSSARY}",

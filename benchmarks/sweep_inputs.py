@@ -39,6 +39,8 @@ def write_inputs(demo: Demo, count: int, folder: Path) -> None:
     write_term_list(folder / f"{STEM}.dic", terms)
     _write_catalogue(folder / "open.po", sources, [""] * count)
     _write_catalogue(folder / "done.po", sources, references)
+    write_lines(folder / "en.json", [json.dumps(dict(enumerate(sources)), indent=2)])
+    write_lines(folder / "en.md", (f"{source}\n" for source in sources))
     for name in TRAINED:
         (folder / "results/demo" / name).symlink_to(demo.results / name)
     (folder / "model").symlink_to(demo.model)

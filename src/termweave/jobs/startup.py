@@ -1,10 +1,13 @@
 """What the Snakefile does before its first job. Bad input ends it with one line, no traceback."""
 
+import os
 import signal
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from termweave.config.experiment import Experiment
@@ -62,6 +65,7 @@ def end_at_a_closed_pipe() -> None:
 
 def start_or_exit(experiment: AnyExperiment) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # Python's own setting
+    share_busy_cores()
     with _exit_on_bad_input():
         claim_experiment(experiment.name)
         check_contents(experiment)
@@ -71,6 +75,20 @@ def start_or_exit(experiment: AnyExperiment) -> None:
             uses_alignment(experiment, "leca") or uses_alignment(experiment, "pretrained")
         ):
             print(KEEPS_METHOD.format(experiment.name), file=sys.stderr)
+
+
+def share_busy_cores() -> None:
+    """Make the threads of later processes sleep as they wait, if others want the cores.
+
+    Spinning is a fifth faster on an idle machine, and half as fast on a busy one.
+    """
+    if sys.platform == "linux" and median(_running_processes() for _ in range(9)) > 1:
+        os.environ.setdefault("GOMP_SPINCOUNT", "300")
+
+
+def _running_processes() -> int:
+    time.sleep(0.01)
+    return int(Path("/proc/loadavg").read_text().split()[3].partition("/")[0])
 
 
 def uses_alignment(experiment: Experiment, section: str) -> bool:
