@@ -8,7 +8,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml envs/requirements.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint envs/requirements.txt --editable ".[dev,pretrained,slurm]"
+	$(BIN)/python -m pip install --quiet --constraint envs/requirements.txt --editable ".[dev,endpoint,pretrained,server,slurm]"
 	touch $@
 
 demo: install
@@ -39,7 +39,7 @@ test-faults: install
 
 # See docs/speed.md for what each needs. A benchmark leaves out the peers and corpora that are absent.
 bench: demo
-	for name in decoding costs training networks long_stages commands glossary checking data_tools data_scale; do \
+	for name in decoding costs training networks long_stages commands chat server glossary checking data_tools data_scale; do \
 	  $(BIN)/python -m benchmarks.$$name || exit; \
 	done
 

@@ -8,11 +8,17 @@ from termweave.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from termweave.glossary import Glossary
+    from termweave.memory import Memory
     from termweave.terms.term import Term
     from termweave.translator import Translator
 
-__all__ = ["Glossary", "InputError", "Term", "TermweaveError", "Translator"]
-_MODULES = {"Glossary": "glossary", "Term": "terms.term", "Translator": "translator"}
+__all__ = ["Glossary", "InputError", "Memory", "Term", "TermweaveError", "Translator"]
+_MODULES = {
+    "Glossary": "glossary",
+    "Memory": "memory",
+    "Term": "terms.term",
+    "Translator": "translator",
+}
 
 
 def __getattr__(name: str) -> Any:

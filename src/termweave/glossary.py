@@ -1,14 +1,12 @@
 """A glossary, and finding a sentence's terms in it."""
 
-import gc
 import logging
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from termweave.errors import InputError
-from termweave.files import StrPath
+from termweave.files import StrPath, collector_paused
 from termweave.formats.concepts import Concept
 from termweave.formats.glossaries import read_concepts
 from termweave.limits import MAX_GLOSSARY_ENTRIES, MAX_TERM_CHARACTERS, MAX_TERMS_PER_RECORD
@@ -74,7 +72,7 @@ class Glossary:
     def load(cls, path: StrPath, source_lang: str, target_lang: str | None) -> "Glossary":
         """Read CSV, TSV, xlsx or TBX. None as `target_lang` means the file's other language."""
         try:
-            with _collector_paused():
+            with collector_paused():
                 glossary = cls(
                     read_concepts(path, source_lang, target_lang), source_lang, target_lang
                 )
@@ -127,18 +125,6 @@ class Glossary:
                 self._entries[key] = (
                     self._entries[key].merged(entry) if key in self._entries else entry
                 )
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Pause the garbage collector, whose search for cycles takes a third of the time to load."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
 
 
 def _check_count(wordings: Sequence[str]) -> None:

@@ -10,3 +10,5 @@ MAX_GLOSSARY_ENTRIES = 1_000_000
 MAX_BEAM = 1_000
 MAX_BRANCHES = 500  # sentences that one ICU message gives
 MAX_FILE_BYTES = 1_000_000_000  # of a catalogue or a document, which is read whole
+MAX_MEMORY_ENTRIES = 10_000_000
+MAX_CONTEXT_CHARACTERS = 1_000  # a longer note is cut

@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter
 
 from termweave.config.base import Section
+from termweave.config.chat import ChatDecoding
 from termweave.config.networks import DecodingSettings, Repair
 from termweave.config.pretrained import PretrainedDecoding
 from termweave.config.text import TextSettings
@@ -71,6 +72,28 @@ class Seq2SeqManifest(Section):
         return []
 
 
+class ChatManifest(Section):
+    """Describes a chat model. It is never stored, since nothing of it is trained."""
+
+    repair: ClassVar[Repair] = "search"
+
+    source_lang: str
+    target_lang: str
+    base: Base  # its name may be an endpoint's address
+    model_name: str | None = None  # at that endpoint
+    prompt: Path | None = None
+    placeholders: bool = True
+    decoding: ChatDecoding = ChatDecoding()
+
+    @property
+    def kind(self) -> str:
+        return "endpoint" if is_endpoint(self.base.name) else "chat"
+
+
+def is_endpoint(model: object) -> bool:
+    return str(model).lower().startswith(("http://", "https://"))
+
+
 _MANIFESTS: TypeAdapter[Any] = TypeAdapter(
     Annotated[LecaManifest | Seq2SeqManifest, Field(discriminator="kind")]
 )
@@ -100,9 +123,7 @@ class ModelFiles:
             return cls(manifest, weights, {n: Path(model, n) for n in manifest.other_files()})
         if not (source_lang and target_lang):
             cause = f"not a model folder: there is no {MANIFEST} in it. "
-            raise InputError(
-                f"{cause}A Hugging Face model needs its source and target language", model
-            )
+            raise InputError(f"{cause}Any other model needs its source and target language", model)
         base = Base(name=str(model))
         return cls(
             Seq2SeqManifest(

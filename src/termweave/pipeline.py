@@ -62,7 +62,7 @@ class Pipeline:
             drafts = [""] * len(sources)
         terms = checker.terms_by_branch([own.text for own in sources], record.terms)
         return {
-            own.keys: Record(own.text, own_terms, draft, syntax=own.syntax)
+            own.keys: Record(own.text, own_terms, draft, syntax=own.syntax, hints=record.hints)
             for own, own_terms, draft in zip(sources, terms, drafts, strict=True)
         }
 

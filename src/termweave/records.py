@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from termweave.config.networks import Match
 from termweave.errors import InputError
 from termweave.glossary import Glossary
-from termweave.limits import MAX_LINE_BYTES, MAX_PLACEHOLDERS_PER_RECORD
+from termweave.limits import MAX_CONTEXT_CHARACTERS, MAX_LINE_BYTES, MAX_PLACEHOLDERS_PER_RECORD
 from termweave.syntax.rules import PLAIN, Syntax
 from termweave.terms.matching import Span
 from termweave.terms.term import Term, parse_terms
@@ -18,15 +18,30 @@ from termweave.text.placeholders import find_placeholders
 Stage = Literal[
     "empty",
     "draft",
+    "memory",
+    "adapted",
     "edit",
     "leca",
     "pretrained",
+    "chat",
+    "retry",
+    "grammar",
     "substitution",
     "mslevt",
     "search",
     "review",
     "failed",
 ]
+
+
+class Hints(NamedTuple):
+    """What a chat model is told about a text."""
+
+    context: str = ""
+    examples: tuple[tuple[str, str], ...] = ()  # close matches from a memory
+
+
+NO_HINTS = Hints()
 
 
 class Record(NamedTuple):
@@ -37,6 +52,7 @@ class Record(NamedTuple):
     draft: str | None = None
     second_draft: str | None = None
     syntax: Syntax = PLAIN
+    hints: Hints = NO_HINTS
 
     @property
     def has_draft(self) -> bool:
@@ -55,6 +71,8 @@ class Segment:
     before: str = ""  # whitespace and layout
     after: str = ""
     violations: tuple[Violation, ...] = ()
+    hints: Hints = NO_HINTS
+    error: str = ""  # why the model gave no text
 
 
 class Outcome(NamedTuple):
@@ -100,12 +118,13 @@ def as_rows(**columns: Iterable[Any] | None) -> list[tuple[Any, ...]]:
 
 
 def checked_record(row: tuple[Any, ...], glossary: Glossary | None, match: Match) -> Record:
-    """Make a record of a source, its terms, its format and any drafts, or raise `InputError`."""
+    """Check a row: a source, its terms, its format, its context and any drafts."""
     source, terms = _checked_text(row[0], "source"), parse_terms(row[1])
     if glossary:
         terms = parse_terms(glossary.terms(source, terms, match == "inflected"))
-    draft, second, *_ = *(_checked_text(own, "draft") for own in row[3:]), None, None
-    return Record(source, terms, draft, second, Syntax.parse(row[2]))
+    draft, second, *_ = *(_checked_text(own, "draft") for own in row[4:]), None, None
+    context = "" if row[3] is None else _checked_text(row[3], "context")[:MAX_CONTEXT_CHARACTERS]
+    return Record(source, terms, draft, second, Syntax.parse(row[2]), Hints(context))
 
 
 def _checked_text(text: object, name: str) -> str:

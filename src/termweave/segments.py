@@ -34,6 +34,8 @@ def split_record(record: Record, backend: Backend, checker: Checker) -> list[Seg
         lead, pieces = _cut_source(record, backend, checker)
         segments = [Segment(piece.text, text=piece.text, after=piece.after) for piece in pieces]
         segments[0] = replace(segments[0], before=lead)
+    if any(record.hints):
+        segments = [replace(segment, hints=record.hints) for segment in segments]
     if len(segments) == 1:
         return [replace(segments[0], terms=record.terms)]
     mentions = [checker.mentions(s.source, record.terms) for s in segments]

@@ -6,7 +6,7 @@ from functools import partial
 
 from termweave import segments as split
 from termweave.backends.base import Backend
-from termweave.errors import InputError
+from termweave.errors import InputError, NoValidTranslation
 from termweave.records import Outcome, Record, Segment, latest
 from termweave.segments import Passages
 from termweave.terms.violations import Checker, Violation
@@ -52,6 +52,8 @@ class Steps:
         for index, own in passages.items():
             stage = latest(segment.stage for segment in own)
             results[index] = Outcome(self._text(records[index], own), stage, drafts[index])
+            if errors := [segment.error for segment in own if segment.error]:
+                results[index] = NoValidTranslation(errors[0])
         return results
 
     def _first_pass(self, records: dict[int, Record], passages: Passages) -> Passages:

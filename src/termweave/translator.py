@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
@@ -11,18 +11,19 @@ from termweave.config.networks import Match, Options, Repair
 from termweave.errors import InputError, TermweaveError
 from termweave.files import StrPath
 from termweave.glossary import Glossary
+from termweave.memory import Memory
 from termweave.model_folder import MSLEVT, ModelFiles
+from termweave.opening import open_model
 from termweave.pipeline import Pipeline
-from termweave.records import Record, Segment, Translation, as_rows, checked_record
+from termweave.records import NO_HINTS, Record, Translation, as_rows, checked_record
+from termweave.repairs.plan import Planner
 from termweave.repairs.post_editor import PostEditor
-from termweave.repairs.substitution import Substitution
-from termweave.repairs.term_search import TermSearch, may_search
-from termweave.repairs.usual_wordings import UsualWordings
+from termweave.reuse import Results, with_examples, with_memory
 from termweave.runtime.placement import Precision, choose_placement
-from termweave.steps import Run, Step, Steps
 from termweave.syntax.rules import Syntax
 from termweave.terms.term import GivenTerms
 from termweave.terms.violations import Checker
+from termweave.text.languages import base_language
 from termweave.workers import map_in_processes, process_count
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 BACKENDS = {
     "leca": "termweave.backends.leca:LecaBackend",
     "seq2seq": "termweave.backends.seq2seq:Seq2SeqBackend",
+    "chat": "termweave.backends.chat:ChatBackend",
+    "endpoint": "termweave.backends.endpoint:EndpointBackend",
 }
 
 
@@ -58,7 +61,7 @@ class Translator:
         """`mslevt` loads that repair when it is first needed."""
         self.backend, self.mslevt, self.post_editor = backend, mslevt, post_editor
         self.source_lang, self.target_lang = backend.source.language, backend.target.language
-        decoding = backend.decoding
+        self._planner, decoding = Planner(backend, lambda: self.mslevt()), backend.decoding
         self.options = Options(repair=repair, match=decoding.match, beam=decoding.beam)
 
     @classmethod
@@ -75,15 +78,18 @@ class Translator:
         precision: Precision | None = None,
         int8: bool = False,
         any_pair: bool = False,
+        model_name: str | None = None,
+        prompt: StrPath | None = None,
     ) -> Self:
-        """Open a model folder, or a Hugging Face name or folder, which needs the two languages.
+        """Open a model folder; or, with the two languages, a Hugging Face model or an endpoint.
 
         An option that is not given stays as the model has it. `precision` is int8 on a CPU
         and bfloat16 on a GPU, unless it is given; `int8=True` gives it too.
         `any_pair` accepts languages that a Hugging Face model's own files do not name.
+        `model_name` is the model at an endpoint, and `prompt` a file that replaces a chat model's.
         """
         if not isinstance(model, ModelFiles):
-            model = ModelFiles.open(model, source_lang, target_lang, any_pair)
+            model = open_model(model, source_lang, target_lang, any_pair, model_name, prompt)
         manifest, placement = (
             model.manifest,
             choose_placement(device, "int8" if int8 else precision),
@@ -107,19 +113,22 @@ class Translator:
         terms: Iterable[GivenTerms] | None = None,
         *,
         glossary: Glossary | None = None,
+        tm: Memory | StrPath | Sequence[StrPath] | None = None,
         formats: Iterable[str | Syntax | None] | None = None,
+        contexts: Iterable[str | None] | None = None,
         return_errors: bool = False,
         **options: Any,
     ) -> list[Any]:
         """Return a `Translation` for each source, in order. `terms` has an entry for each.
 
-        `formats` has each source's gettext flag, such as `c-format`, where that is known.
+        `formats` has each source's gettext flag, such as `c-format`, where that is known, and
+        `contexts` a note on it. `tm` is a translation memory, or its files.
         `options` are `repair`, `match` and `beam`, for this call. A record that cannot be
         translated raises `InputError`. With `return_errors`, the error takes its place in the list.
         """
         self.check_drafts(0)
-        rows = as_rows(sources=sources, terms=terms, formats=formats)
-        return self._run(rows, glossary, self.pipeline(**options), return_errors)
+        rows = as_rows(sources=sources, terms=terms, formats=formats, contexts=contexts)
+        return self._run(rows, glossary, self._memory(tm), self.pipeline(**options), return_errors)
 
     def post_edit(
         self,
@@ -129,7 +138,9 @@ class Translator:
         second_drafts: Iterable[str] | None = None,
         *,
         glossary: Glossary | None = None,
+        tm: Memory | StrPath | Sequence[StrPath] | None = None,
         formats: Iterable[str | Syntax | None] | None = None,
+        contexts: Iterable[str | None] | None = None,
         return_errors: bool = False,
         **options: Any,
     ) -> list[Any]:
@@ -139,8 +150,15 @@ class Translator:
         """
         seconds = {} if second_drafts is None else {"second_drafts": second_drafts}
         self.check_drafts(1 + len(seconds))
-        rows = as_rows(sources=sources, terms=terms, formats=formats, drafts=drafts, **seconds)
-        return self._run(rows, glossary, self.pipeline(**options), return_errors)
+        rows = as_rows(
+            sources=sources,
+            terms=terms,
+            formats=formats,
+            contexts=contexts,
+            drafts=drafts,
+            **seconds,
+        )
+        return self._run(rows, glossary, self._memory(tm), self.pipeline(**options), return_errors)
 
     def check_drafts(self, count: int) -> None:
         """Refuse a call that gives the model another number of drafts than it reads."""
@@ -157,56 +175,70 @@ class Translator:
         options, backend = self.options.changed(**changes), self.backend
         rules = options.match, backend.target.finds_placeholders, options.repair != "none"
         checker = Checker(self.source_lang, self.target_lang, *rules)
-        return Pipeline(checker, self._steps(options, replace(checker, is_masked=True), edits_all))
-
-    def _steps(self, options: Options, checker: Checker, edits_all: bool) -> Steps:
-        backend = self.backend
-        first_pass: Run = partial(_translate, backend, options.beam)
-        if not isinstance(backend, ScoringBackend):
-            return Steps(backend, checker, first_pass, [], None)
-        if checker.checks_terms and backend.reads_terms:
-            first_pass = partial(self._usual_wordings.translate, beam=options.beam)
-        search = TermSearch(backend, options.beam)
-        steps = [Step(Substitution(backend), _breaks_term)]
-        if options.repair == "mslevt":
-            # MSLevT adds bare terms. It adds no placeholder, and would stray from a given draft.
-            steps += [
-                Step(search, lambda s: _is_ours(s) and _breaks_placeholder(s), with_terms=False),
-                Step(self.mslevt(), lambda s: _is_ours(s) and (edits_all or _misses_bare_term(s))),
-            ]
-        if not backend.reads_terms:
-            steps.append(Step(search.decode_freely, lambda s: _is_ours(s) and _breaks_term(s)))
-        steps.append(Step(search, lambda s: bool(s.violations) and may_search(s, checker)))
-        last_resort = Step(replace(search, strict=True), _is_ours)
-        return Steps(backend, checker, first_pass, steps, last_resort)
-
-    @cached_property
-    def _usual_wordings(self) -> UsualWordings:
-        assert isinstance(self.backend, ScoringBackend)
-        return UsualWordings(self.backend)
+        return Pipeline(
+            checker, self._planner.steps(options, replace(checker, is_masked=True), edits_all)
+        )
 
     def _run(
-        self, rows: list[Any], glossary: Glossary | None, pipeline: Pipeline, return_errors: bool
+        self,
+        rows: list[Any],
+        glossary: Glossary | None,
+        memory: Memory | None,
+        pipeline: Pipeline,
+        return_errors: bool,
     ) -> list[Any]:
-        records: dict[int, Record] = {}
+        """Equal records are translated once, so that they come out alike."""
+        first_of: dict[Record, int] = {}
         results: dict[int, Translation | InputError] = {}
+        firsts = list(range(len(rows)))
         for index, row in enumerate(rows):
             try:
-                records[index] = checked_record(row, glossary, pipeline.checker.match)
+                record = checked_record(row, glossary, pipeline.checker.match)
             except InputError as error:
                 if not return_errors:
                     raise InputError(error.cause, line=index + 1) from None
                 results[index] = error
-        work, items = partial(self._run_share, pipeline), list(records.items())
-        if (processes := process_count(len(items), self.backend.smallest_share)) > 1:
-            self.backend.prepare_to_fork()
-        results.update(map_in_processes(work, items, processes))
-        for index, result in sorted(results.items()):
+                continue
+            is_heeded = self.backend.reads_hints or (memory and memory.has_contexts)
+            firsts[index] = first_of.setdefault(
+                record if is_heeded else record._replace(hints=NO_HINTS), index
+            )
+        records, run = (
+            {index: own for own, index in first_of.items()},
+            partial(self._run_all, pipeline, memory),
+        )
+        results |= with_memory(run, records, memory) if memory else run(records)
+        ordered = [results[first] for first in firsts]
+        for index, result in enumerate(ordered):
             if isinstance(result, InputError):
-                results[index] = numbered = type(result)(result.cause, line=index + 1)
+                ordered[index] = numbered = type(result)(result.cause, line=index + 1)
                 if not return_errors:
                     raise numbered
-        return [results[index] for index in range(len(rows))]
+        return ordered
+
+    def _memory(self, memory: Memory | StrPath | Sequence[StrPath] | None) -> Memory | None:
+        if not isinstance(memory, Memory):
+            return Memory.load(memory, self.source_lang, self.target_lang) if memory else None
+        theirs, ours = ((own.source_lang, own.target_lang) for own in (memory, self))
+        if list(map(base_language, theirs)) != list(map(base_language, ours)):
+            raise InputError(
+                f"the memory is {' to '.join(theirs)}, and the model {' to '.join(ours)}"
+            )
+        return memory
+
+    def _run_all(
+        self, pipeline: Pipeline, memory: Memory | None, records: dict[int, Record]
+    ) -> Results:
+        if memory and self.backend.reads_hints:
+            records = {
+                i: own if own.has_draft else with_examples(own, memory)
+                for i, own in records.items()
+            }
+        if (processes := process_count(len(records), self.backend.smallest_share)) > 1:
+            self.backend.prepare_to_fork()
+        return dict(
+            map_in_processes(partial(self._run_share, pipeline), [*records.items()], processes)
+        )
 
     def _run_share(
         self, pipeline: Pipeline, items: list[tuple[int, Record]]
@@ -223,27 +255,3 @@ class Translator:
                 stage = "edit" if result.stage == "draft" else result.stage
                 results[index] = replace(result, stage=stage, draft=records[index].draft or "")
         return list(results.items())
-
-
-def _translate(
-    backend: Backend, beam: int, segments: Sequence[Segment], _: Checker
-) -> list[Segment]:
-    texts = zip(segments, backend.translate(segments, beam), strict=True)
-    return [replace(segment, text=text, stage=backend.stage) for segment, text in texts]
-
-
-def _breaks_term(segment: Segment) -> bool:
-    """Tell whether a term is wrong whose place is known, by its source side or a forbidden word."""
-    return any(own.term and (own.term.source or own.span) for own in segment.violations)
-
-
-def _misses_bare_term(segment: Segment) -> bool:
-    return bool(segment.violations) and not _breaks_term(segment)
-
-
-def _is_ours(segment: Segment) -> bool:
-    return segment.stage != "empty" and not segment.from_draft
-
-
-def _breaks_placeholder(segment: Segment) -> bool:
-    return any(violation.kind == "placeholder" for violation in segment.violations)

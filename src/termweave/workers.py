@@ -82,7 +82,7 @@ def map_chunks(work: Callable[[list[Item]], Result], items: Iterable[Item]) -> I
 
 def _adopt(work: Callable[[Any], Any], parent: int) -> None:
     """A forked process inherits `work`, which could not be pickled."""
-    _become_worker(parent)
+    become_worker(parent)
     _adopted.append(work)
 
 
@@ -90,21 +90,22 @@ def _work_on(chunk: list[Any]) -> Any:
     return _adopted[-1](chunk)
 
 
-def _become_worker(parent: int) -> None:
-    # The parent answers signals for all. If it is killed outright, the kernel ends this process.
+def become_worker(parent: int, threads: int = 1, outlasts_sigterm: bool = False) -> None:
+    """Leave signals to the parent. If that is killed outright, the kernel ends this process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN if outlasts_sigterm else signal.SIG_DFL)
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
         os._exit(1)
-    os.environ["OMP_NUM_THREADS"] = "1"
+    os.environ["OMP_NUM_THREADS"] = str(threads)
     if torch := sys.modules.get("torch"):
-        torch.set_num_threads(1)
+        torch.set_num_threads(threads)
     reuse_freed_memory()
 
 
 def _serve(work: Callable[[Any], Any], share: list[Any], sender: Connection, parent: int) -> None:
-    _become_worker(parent)
+    become_worker(parent)
     try:
         sender.send(work(share))
     except Exception as error:  # raised again in the parent

@@ -6,6 +6,7 @@ from functools import reduce
 from termweave.config.post_editing import PostEditingExperiment
 from termweave.config.pretrained import for_direction
 from termweave.jobs import sizing
+from termweave.model_folder import is_endpoint
 
 ENV = f"{workflow.basedir}/envs/termweave.yaml"
 # Snakemake lowers this to the cores there are. Decoding jobs are many, and run side by side.
@@ -15,6 +16,7 @@ DECODING_THREADS = 1
 POST_EDITING = isinstance(experiment, PostEditingExperiment)
 CORPUS_MB = sizing.corpus_megabytes(experiment)
 PRETRAINED_MB = 16_000  # enough to fine-tune a Transformer big
+CHAT_MB = 32_000  # enough for a model of 12 billion weights
 SPLITS = ("train", "dev", "test")
 
 RESULTS = f"results/{experiment.name}"
@@ -141,6 +143,8 @@ def whole_split(pattern, **values):
 
 
 def base_name(wildcards):
+    if wildcards.role == "chat":
+        return experiment.chat.model
     if wildcards.role == "second":
         return for_direction(experiment.second.model, wildcards.direction)
     base = experiment.base if POST_EDITING else experiment.pretrained.base
@@ -153,6 +157,7 @@ def fine_tuning(training):
 
 def final_files():
     if not POST_EDITING:
-        return [MODEL]
+        only_chats = all(system.startswith("chat") for system in experiment.systems)
+        return [] if only_chats else [MODEL]
     folders = [fill(EDITOR_FOLDER, editor=editor) for editor in experiment.editors]
     return [MODEL, *folders, STATISTICS, EDIT_TABLE]

@@ -60,6 +60,8 @@ rule score_house:
         log_file("score_house", "{direction}.{system}.{split}"),
     benchmark:
         benchmark_file("score_house", "{direction}.{system}.{split}")
+    wildcard_constraints:
+        system=r"(?!chat)[^./]+",
     conda:
         ENV
     threads: DECODING_THREADS

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
@@ -24,6 +25,7 @@ from termweave.records import Segment, Stage
 from termweave.runtime.placement import Placement
 from termweave.runtime.runner import Runner
 from termweave.terms.term import required
+from termweave.terms.violations import Checker
 from termweave.text.codec import Codec
 from termweave.text.tokens import BOS, EOS
 from termweave.text.words import WordSplitter
@@ -41,6 +43,7 @@ class Backend(ABC):
 
     stage: Stage = "pretrained"
     reads_terms = False  # whether it was trained to follow terms
+    reads_hints = False  # whether it follows a note and examples, as a chat model does
     drafts_read = 0  # by a post-editor, after the source
     smallest_share = 0  # records that are worth a process of their own; 0 if none ever are
 
@@ -59,6 +62,14 @@ class Backend(ABC):
     def translate(self, segments: Sequence[Segment], beam: int) -> list[str]:
         """Translate each segment's source. The result should contain its terms, but need not."""
 
+    def first_pass(self, segments: Sequence[Segment], beam: int) -> list[Segment]:
+        texts = zip(segments, self.translate(segments, beam), strict=True)
+        return [replace(segment, text=text, stage=self.stage) for segment, text in texts]
+
+    def resuming(self, name: str) -> AbstractContextManager[None]:
+        """Keep what the run with this name has paid for, until the block succeeds."""
+        return nullcontext()
+
     def prepare_to_fork(self) -> None:  # noqa: B027
         """Load now what each worker process would otherwise load for itself."""
 
@@ -69,6 +80,18 @@ class Backend(ABC):
     def affinities(self, segments: Sequence[Segment]) -> list[list[float]]:
         """Rate how likely each of a segment's terms is to belong in its translation."""
         return [[0.0] * len(segment.terms) for segment in segments]
+
+
+class TextBackend(Backend):
+    """A model that gives only text, but can be told what is wrong with it."""
+
+    @abstractmethod
+    def ask_again(self, segments: Sequence[Segment], checker: Checker) -> list[Segment]:
+        """Name each segment's violations to the model, and take its correction if that is sound."""
+
+    @abstractmethod
+    def force(self, segments: Sequence[Segment], checker: Checker) -> list[Segment]:
+        """Translate again with the terms enforced, if the model has a way to."""
 
 
 class ScoringBackend(Backend):

@@ -15,6 +15,7 @@ COMMANDS = {
     "translate": "translate text or a catalogue, with required terms",
     "post-edit": "put missing terms into existing translations",
     "check": "list the translations that miss a term or break a placeholder",
+    "serve": "answer DeepL's API, so that translation tools can call termweave",
     "score": "score translations against references and terms",
     "run": "run the training workflow in the current folder",
 }

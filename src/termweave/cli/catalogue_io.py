@@ -27,19 +27,20 @@ def translate_catalogue(batches: BatchTranslator, job: Job) -> None:
             translations = [translation for chunk in results for _, translation in chunk]
         # A document has no mark for review, so a draft that is left for it is not written again.
         unchanged = {"draft", "failed", *["review"] * (job.format == "document")}
-        pairs = zip(units, translations, strict=True)
+        pairs = list(zip(units, translations, strict=True))
+        approved = {unit for unit, own in pairs if own.stage == "memory"}
         targets = {unit: own.text for unit, own in pairs if own.stage not in unchanged}
-        output.write(catalogue.render(targets, batches.translator.target_lang))
+        output.write(catalogue.render(targets, batches.translator.target_lang, approved))
     for line, problem in catalogue.problems if batches.from_drafts else ():
         batches.fail(problem, line)
-    changed = sum(own.stage not in ("draft", "failed", "review") for own in translations)
+    changed = sum(own.stage not in ("draft", "failed", "review", "memory") for own in translations)
     unmended = sum(own.stage == "review" for own in translations)
     marks = job.format == "catalogue"
     logger.info(
         f"{batches.path}: {changed:,} of {len(catalogue.units):,} texts "
         f"{'changed' if batches.from_drafts else 'translated'}{' and marked for review' * marks}"
-        + f"; {unmended:,} more need a person{', and are marked too' * marks}"
-        * bool(unmended)
+        + f"; {len(approved):,} more taken from the memory" * bool(approved)
+        + f"; {unmended:,} more need a person{', and are marked too' * marks}" * bool(unmended)
     )
 
 
@@ -62,9 +63,8 @@ def _input_line(unit: Unit, batches: BatchTranslator) -> InputLine:
     """An accepted exception goes in as the entry's own term, which outranks the glossary's."""
     terms = batches.glossary.terms(unit.source) if batches.glossary and unit.accepted else []
     own = tuple(term for term in unit.with_exceptions(terms) if term not in terms)
-    return InputLine(
-        unit.source, own, unit.line, unit.target * batches.from_drafts, syntax=unit.syntax
-    )
+    draft = unit.target * batches.from_drafts
+    return InputLine(unit.source, own, unit.line, draft, syntax=unit.syntax, context=unit.context)
 
 
 def _is_due(unit: Unit, from_drafts: bool) -> bool:

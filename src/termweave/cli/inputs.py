@@ -40,6 +40,8 @@ def plan_jobs(args: argparse.Namespace, from_drafts: bool) -> list[Job]:
     read = [
         args.terms,
         args.glossary,
+        args.prompt,
+        *args.tm,
         args.second_draft,
         *(p for job in jobs for p in (job.input, job.draft)),
     ]

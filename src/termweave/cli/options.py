@@ -1,10 +1,12 @@
 """The options that several commands share."""
 
 import argparse
+from typing import Any
 
 from termweave.limits import MAX_BEAM
 
 MATCH_RULES = ("inflected", "word", "substring", "wat")
+MEMORY_HELP = "approved translations to reuse: TMX, PO, XLIFF or a table; may be repeated"
 GLOSSARY_HELP = "CSV, TSV, xlsx or TBX; each sentence's terms are found from its source"
 
 
@@ -19,12 +21,7 @@ def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
         "--model",
         required=True,
         metavar="M",
-        help="a model folder, or a Hugging Face name or folder",
-    )
-    for side in ("source", "target"):
-        parser.add_argument(f"--{side}-lang", metavar="L", help="for a Hugging Face model")
-    parser.add_argument(
-        "--any-pair", action="store_true", help="even if the model's files name other languages"
+        help="a model folder, a Hugging Face name or folder, or an endpoint such as http://HOST/v1",
     )
     parser.add_argument(
         "-o",
@@ -39,6 +36,20 @@ def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
     terms = parser.add_argument_group("terms")
     terms.add_argument("--terms", metavar="FILE", help="a WAT term list, a block for each record")
     terms.add_argument("--glossary", metavar="FILE", help=GLOSSARY_HELP)
+    terms.add_argument("--tm", action="append", default=[], metavar="FILE", help=MEMORY_HELP)
+    add_model_arguments(parser)
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    for side in ("source", "target"):
+        parser.add_argument(f"--{side}-lang", metavar="L", help="unless M is a model folder")
+    parser.add_argument(
+        "--any-pair", action="store_true", help="even if the model's files name other languages"
+    )
+    parser.add_argument("--model-name", metavar="N", help="the model to ask an endpoint for")
+    parser.add_argument(
+        "--prompt", metavar="FILE", help="a template in place of a chat model's prompt"
+    )
     decoding = parser.add_argument_group("decoding (the model folder has the defaults)")
     decoding.add_argument(
         "--repair",
@@ -58,6 +69,12 @@ def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
     decoding.add_argument(
         "--int8", dest="precision", action="store_const", const="int8", help="--precision int8"
     )
+
+
+def model_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Give what `add_model_arguments` read, as arguments of `Translator.load`."""
+    names = "source_lang target_lang any_pair model_name prompt repair match beam device precision"
+    return {name: getattr(args, name) for name in names.split()}
 
 
 def _beam_size(text: str) -> int:

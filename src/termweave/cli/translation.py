@@ -1,6 +1,8 @@
 """What `translate` and `post-edit` share: load the model once, and run each input through it."""
 
 import argparse
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from termweave.allocator import reuse_freed_memory
@@ -9,8 +11,10 @@ from termweave.cli.batches import BatchTranslator
 from termweave.cli.catalogue_io import translate_catalogue
 from termweave.cli.inputs import Job, plan_jobs
 from termweave.cli.line_io import translate_lines
+from termweave.cli.options import model_options
 from termweave.errors import InputError
 from termweave.glossary import Glossary
+from termweave.memory import Memory
 
 if TYPE_CHECKING:
     from termweave.translator import Translator
@@ -22,18 +26,18 @@ def translate_inputs(args: argparse.Namespace, from_drafts: bool) -> int:
     translator.check_drafts(from_drafts + bool(args.second_draft))
     languages = translator.source_lang, translator.target_lang
     glossary = Glossary.load(args.glossary, *languages) if args.glossary else None
-    return max(
-        _run(BatchTranslator(translator, glossary, from_drafts, job.input), job, args)
-        for job in jobs
-    )
+    memory = Memory.load(args.tm, *languages) if args.tm else None
+    batches = partial(BatchTranslator, translator, glossary, memory, from_drafts)
+    return max(_run(batches(job.input), job, args) for job in jobs)
 
 
 def _run(batches: BatchTranslator, job: Job, args: argparse.Namespace) -> int:
     try:
-        if job.format in ("catalogue", "document"):
-            translate_catalogue(batches, job)
-        else:
-            translate_lines(batches, job, args)
+        with batches.translator.backend.resuming(f"{Path.cwd()} {job}"):
+            if job.format in ("catalogue", "document"):
+                translate_catalogue(batches, job)
+            else:
+                translate_lines(batches, job, args)
     except InputError as error:
         print_error(error)
         return EXIT_ERROR
@@ -44,14 +48,4 @@ def load_translator(args: argparse.Namespace) -> "Translator":
     from termweave.translator import Translator
 
     reuse_freed_memory()
-    return Translator.load(
-        args.model,
-        source_lang=args.source_lang,
-        target_lang=args.target_lang,
-        repair=args.repair,
-        match=args.match,
-        beam=args.beam,
-        device=args.device,
-        precision=args.precision,
-        any_pair=args.any_pair,
-    )
+    return Translator.load(args.model, **model_options(args))

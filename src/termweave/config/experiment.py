@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from termweave.config.base import Section
 from termweave.config.baselines import BaselineSettings
+from termweave.config.chat import ChatSettings
 from termweave.config.corpus import CorpusSettings, FilterSettings, TermSettings
 from termweave.config.networks import (
     DecodingSettings,
@@ -15,7 +16,7 @@ from termweave.config.networks import (
     MslevtSettings,
 )
 from termweave.config.pretrained import PretrainedSettings, check_directions
-from termweave.config.systems import PRETRAINED_BASES, System
+from termweave.config.systems import CHAT_BASES, PRETRAINED_BASES, System
 from termweave.config.text import FastTextSettings, SubwordSettings, TextSettings
 
 LANGUAGE = r"[a-z]{2,3}(?:_[A-Za-z0-9]+)?"
@@ -69,6 +70,7 @@ class Experiment(Named):
     mslevt: MslevtSettings = MslevtSettings()
     decoding: DecodingSettings = DecodingSettings()
     pretrained: PretrainedSettings = PretrainedSettings()
+    chat: ChatSettings = ChatSettings()
     baselines: BaselineSettings = BaselineSettings()
     systems: tuple[str, ...] = Field(
         (),
@@ -122,19 +124,22 @@ class Experiment(Named):
     @field_validator("systems")
     @classmethod
     def _systems_are_trained(cls, names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
-        if not {"leca", "mslevt", "pretrained"} <= info.data.keys():
+        if not {"leca", "mslevt", "pretrained", "chat"} <= info.data.keys():
             return names
+        chat = CHAT_BASES if info.data["chat"].model else ()
         if info.data["pretrained"].base and not names:
-            return PRETRAINED_BASES
+            return PRETRAINED_BASES + chat
         regimes = info.data["mslevt"].regimes
         for name in names:
             system = System.parse(name)
             if system.base in PRETRAINED_BASES and not info.data["pretrained"].base:
                 raise ValueError(f"{name} needs pretrained.base")
+            if system.base in CHAT_BASES and not chat:
+                raise ValueError(f"{name} needs chat.model")
             if system.uses_mslevt and not regimes:
                 raise ValueError(f"{name} needs MSLevT, but mslevt.regimes is empty")
             if system.regime and system.regime not in regimes:
                 raise ValueError(f"{name} needs {system.regime} in mslevt.regimes")
             if system.ensemble and info.data["leca"].ensemble == 1:
                 raise ValueError(f"{name} needs leca.ensemble to be 2 or more")
-        return names or tuple(name for name in DEFAULT_SYSTEMS if regimes or "mslevt" not in name)
+        return names or (*(own for own in DEFAULT_SYSTEMS if regimes or "mslevt" not in own), *chat)

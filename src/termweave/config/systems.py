@@ -7,7 +7,16 @@ from typing import Self, get_args
 from termweave.config.networks import Regime
 
 PRETRAINED_BASES = ("pretrained", "pretrained+search", "adapted", "adapted+search")
-BASES = ("leca", "mslevt", "leca+mslevt", "leca+search", "leca+paste", *PRETRAINED_BASES)
+CHAT_BASES = ("chat", "chat+search")
+BASES = (
+    "leca",
+    "mslevt",
+    "leca+mslevt",
+    "leca+search",
+    "leca+paste",
+    *PRETRAINED_BASES,
+    *CHAT_BASES,
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +44,7 @@ class System:
         return system
 
     def _varied(self, suffix: str) -> Self:
-        if suffix == "ensemble" and self.base not in PRETRAINED_BASES:
+        if suffix == "ensemble" and self.base not in PRETRAINED_BASES + CHAT_BASES:
             return replace(self, ensemble=True)
         if beam := re.fullmatch(r"beam([1-9][0-9]*)", suffix):
             return replace(self, beam=int(beam[1]))

@@ -29,7 +29,7 @@ def read_android(path: StrPath) -> Document:
 
 class _Reader:
     def __init__(self, path: StrPath) -> None:
-        self._xml = xml = XmlSource(path)
+        self._xml = xml = XmlSource.read(path)
         self._offsets = [0, *accumulate(byte & 0xC0 != 0x80 for byte in xml.data)]
         names = {"string", "string-array", "plurals"}
         resources = stream_elements(BytesIO(xml.data), path, ["resources"], names, "utf-8")

@@ -34,12 +34,12 @@ def read_aspec(path: StrPath, scored: bool) -> Iterator[Row]:
         yield fields[-1], _ASPEC_CATEGORY_TAG.sub("", fields[-2]), score
 
 
-def read_table(path: StrPath, languages: Sequence[str]) -> Iterator[Row]:
+def read_table(path: StrPath, languages: Sequence[str], with_scores: bool = True) -> Iterator[Row]:
     """A TSV or CSV whose header names a column for each language, and perhaps one `score`."""
     rows = stream_delimited(path, lambda cells: all(_language_columns(cells, languages)))
     header, columns = _find_header(rows, path, languages)
     names = [cell.strip().lower() for cell in header]
-    score = names.index("score") if "score" in names else None
+    score = names.index("score") if with_scores and "score" in names else None
     for number, cells in rows:
         if not "".join(cells).strip():
             continue

@@ -1,7 +1,7 @@
 """A document and its translation, which is a second file, as one catalogue."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -43,7 +43,9 @@ class DocumentPair:
             sum(own not in paired for own in translation.passages) if translation else 0
         )
 
-    def render(self, targets: Mapping[Unit, str], target_lang: str) -> bytes:
+    def render(
+        self, targets: Mapping[Unit, str], target_lang: str, approved: Container[Unit] = ()
+    ) -> bytes:
         base = (self._edits_translation and self._translation) or self._source
         texts: dict[Passage, list[Piece]] = {}
         for unit, (source, target, tags) in self._rows.items():
@@ -129,7 +131,7 @@ class DocumentPair:
             self._language,
         )
         shown = {tag: written_markup(own, {}) for tag, own in tags.markup.items()}
-        unit = replace(unit, syntax=syntax, markup=shown)
+        unit = replace(unit, syntax=syntax, markup=shown, context=source.note)
         self._rows[unit] = source, target, tags
         return unit
 

@@ -40,6 +40,7 @@ class Passage:
     kind: str = "text"
     key: Hashable = None  # without one, it is paired with its translation by position
     syntax: Syntax = PLAIN
+    note: str = ""  # for the translator
     plural: tuple[Hashable, str] | None = None  # its set of plural forms, and its own category
     # For the form `other`: makes a like passage, to be inserted for another category.
     sibling: "Callable[[str], Passage] | None" = None

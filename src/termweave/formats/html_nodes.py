@@ -1,6 +1,6 @@
 """HTML as a flat list of nodes that know their place in the text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from html.parser import HTMLParser
 from itertools import accumulate
@@ -32,8 +32,9 @@ class Node:
 
 
 class _Parser(HTMLParser):
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, ignored: Collection[str]) -> None:
         super().__init__()
+        self._code = CODE.union(ignored)
         self.nodes: list[Node] = []
         self._line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         self._skipped, self._depth = "", 0
@@ -46,8 +47,8 @@ class _Parser(HTMLParser):
         is_kept = (
             values.get("translate") == "no" or "notranslate" in values.get("class", "").split()
         )
-        is_inline = tag in INLINE or tag in CODE
-        if is_kept or tag in CODE or tag in _NOT_TEXT:
+        is_inline = tag in INLINE or tag in self._code
+        if is_kept or tag in self._code or tag in _NOT_TEXT:
             self._add("lone" if is_inline else "block", tag)
             self._skipped, self._depth = tag, tag not in _VOID
         elif is_inline:
@@ -57,7 +58,9 @@ class _Parser(HTMLParser):
 
     def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if not self._depth:
-            kind: Kind = "break" if tag == "br" else "lone" if tag in INLINE | CODE else "block"
+            kind: Kind = (
+                "break" if tag == "br" else "lone" if tag in INLINE | self._code else "block"
+            )
             self._add(kind, tag, attrs)
 
     def handle_endtag(self, tag: str) -> None:
@@ -91,8 +94,9 @@ class _Parser(HTMLParser):
             )
 
 
-def parse(text: str) -> list[Node]:
-    parser = _Parser(text)
+def parse(text: str, ignored: Collection[str] = ()) -> list[Node]:
+    """The `ignored` elements are kept whole, as code is."""
+    parser = _Parser(text, ignored)
     parser.feed(text)
     parser.close()
     ends = [*(node.start for node in parser.nodes[1:]), len(text)]

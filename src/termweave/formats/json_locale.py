@@ -41,6 +41,7 @@ def read_json_locale(path: StrPath) -> Document:
         raise InputError(f"cannot read this JSON: {error}", path) from error
     document = Document(path, text, [], encoding, write_language=_locale_string)
     breaks, key = [match.start() for match in re.finditer("\n", text)], (0, 0)
+    notes = _descriptions(strings, text)
     # The parser gives no positions, but the nth string that it read is the nth in the text.
     for string, match in zip(strings, _STRING.finditer(text), strict=True):
         if string.is_key:
@@ -49,9 +50,30 @@ def read_json_locale(path: StrPath) -> Document:
             document.language, document.language_span = json.loads(match[0]), match.span()
         elif string.is_text:
             line = bisect(breaks, match.start()) + 1
-            passage = Passage([json.loads(match[0])], match.span(), line, _write, key=string.path)
+            passage = Passage(
+                [json.loads(match[0])],
+                match.span(),
+                line,
+                _write,
+                key=string.path,
+                note=_note(notes, string.path),
+            )
             document.passages.append(_with_plural(passage, string.path, key, text))
     return document
+
+
+def _descriptions(strings: list[_String], text: str) -> dict[tuple[str | int, ...], str]:
+    pairs = zip(strings, _STRING.findall(text), strict=True)
+    return {
+        own.path[:-1]: json.loads(s)
+        for own, s in pairs
+        if own.path[-1:] == ("description",) and not (own.is_text or own.is_key)
+    }
+
+
+def _note(notes: dict[tuple[str | int, ...], str], path: tuple[str | int, ...]) -> str:
+    """ARB describes `key` under `@key`, and other formats beside the message."""
+    return notes.get((f"@{path[0]}",), notes.get(path[:-1], "")) if path else ""
 
 
 def _message_key(content: Any) -> str:

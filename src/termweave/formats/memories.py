@@ -1,4 +1,4 @@
-"""Translation memories and finished catalogues, as sentence pairs to train on."""
+"""Translation memories and finished catalogues, as sentence pairs."""
 
 from collections.abc import Iterable, Iterator
 
@@ -9,10 +9,15 @@ from termweave.formats.tmx import read_tmx
 from termweave.formats.units import Unit
 from termweave.text.languages import base_language
 
+Entry = tuple[str, str, str]  # a source, its translation, and its context
 MEMORY_SUFFIXES = (".tmx", *CATALOGUE_READERS)
 
 
 def read_memory(path: StrPath, source_lang: str, target_lang: str) -> Iterator[tuple[str, str]]:
+    return ((source, target) for source, target, _ in read_entries(path, source_lang, target_lang))
+
+
+def read_entries(path: StrPath, source_lang: str, target_lang: str) -> Iterator[Entry]:
     """The finished translations between two languages, whichever way the file has them."""
     count = 0
     for unit in _units(path, source_lang, target_lang):
@@ -20,7 +25,7 @@ def read_memory(path: StrPath, source_lang: str, target_lang: str) -> Iterator[t
             continue
         if pair := _oriented(unit, base_language(source_lang), base_language(target_lang)):
             count += 1
-            yield pair
+            yield *pair, unit.context
     if not count:
         cause = f"holds no finished translation between {source_lang} and {target_lang}"
         raise InputError(cause, path)

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from termweave.errors import InputError
 from termweave.files import StrPath, read_text
@@ -49,13 +49,16 @@ class PoCatalogue:
         self.units = [unit for _, forms in self._forms for unit in forms.values()]
         self.problems: Sequence[tuple[int, str]] = list(self._problems())
 
-    def render(self, targets: Mapping[Unit, str], target_lang: str) -> bytes:
+    def render(
+        self, targets: Mapping[Unit, str], target_lang: str, approved: Container[Unit] = ()
+    ) -> bytes:
         is_recoded = codecs.lookup(self._encoding).name != "utf-8"
         edits = [self._header_edit(target_lang)] if targets or is_recoded else []
         for entry, forms in self._forms:
             if any(unit in targets for unit in forms.values()):
                 texts = {keyword: targets.get(unit, unit.target) for keyword, unit in forms.items()}
-                edits += _entry_edits(entry, texts)
+                is_approved = all(unit in approved for unit in forms.values() if unit in targets)
+                edits += _entry_edits(entry, texts, is_approved)
         lines: list[str] = []
         done = 0
         for start, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
@@ -97,7 +100,16 @@ class PoCatalogue:
         status: Status = "open" if entry.is_fuzzy or not target else "finished"
         line, accepted = entry.starts["msgid"] + 1, accepted_terms(entry.comments.values())
         languages = self._source_lang, self._target_lang
-        return Unit(source, target, line, status, *languages, accepted=accepted, syntax=syntax)
+        return Unit(
+            source,
+            target,
+            line,
+            status,
+            *languages,
+            accepted=accepted,
+            syntax=syntax,
+            context=entry.context,
+        )
 
     def _problems(self) -> Iterator[tuple[int, str]]:
         """List what msgfmt rejects in an entry as a whole."""
@@ -148,11 +160,22 @@ def _with_field(header: str, name: str, value: str) -> str:
     return changed if count else f"{header.rstrip()}\n{line}\n".lstrip()
 
 
-def _entry_edits(entry: PoEntry, texts: Mapping[str, str]) -> Iterator[_Edit]:
-    if not entry.is_fuzzy:
+def _entry_edits(entry: PoEntry, texts: Mapping[str, str], is_approved: bool) -> Iterator[_Edit]:
+    if is_approved:
+        yield from _approving_edits(entry)
+    elif not entry.is_fuzzy:
         yield _fuzzy_edit(entry)
     lines = [line for keyword, text in texts.items() for line in string_lines(keyword, text)]
     yield entry.target_start, entry.end, lines
+
+
+def _approving_edits(entry: PoEntry) -> Iterator[_Edit]:
+    """Take away the flag `fuzzy`, and the earlier source that explained it."""
+    for index, comment in entry.comments.items():
+        flags = [own.strip() for own in comment[2:].split(",")] if comment.startswith("#,") else []
+        if "fuzzy" in flags or comment.startswith("#|"):
+            others = ", ".join(own for own in flags if own != "fuzzy")
+            yield index, index + 1, [f"#, {others}"] * bool(others)
 
 
 def _fuzzy_edit(entry: PoEntry) -> _Edit:

@@ -48,6 +48,12 @@ class PoEntry:
         return tuple(flag.strip() for line in lines for flag in line)
 
     @property
+    def context(self) -> str:
+        """Its `msgctxt`, and then the comments that were extracted from the code."""
+        notes = (line[2:].strip() for line in self.comments.values() if line.startswith("#."))
+        return "\n".join([self.strings.get("msgctxt", ""), *notes]).rstrip()
+
+    @property
     def is_fuzzy(self) -> bool:
         return "fuzzy" in self.flags
 

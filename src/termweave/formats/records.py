@@ -32,6 +32,7 @@ class InputLine:
     draft: str = ""
     second_draft: str | None = None
     syntax: Syntax = PLAIN
+    context: str = ""
 
 
 def line_format(path: StrPath) -> str:
@@ -52,7 +53,10 @@ def parse_records(
             elif first.strip():
                 fields = _json_object(first)
                 source = _source_field(fields, *map(base_language, languages))
-                yield InputLine(source, _terms(fields, source, languages), number)
+                context = (
+                    _text_field(fields, "context") if isinstance(fields.get("context"), str) else ""
+                )
+                yield InputLine(source, _terms(fields, source, languages), number, context=context)
         except InputError as error:
             raise InputError(error.cause, name, number) from error
 

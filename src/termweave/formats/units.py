@@ -1,7 +1,7 @@
 """What every bilingual file comes down to: source texts and their translations."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
@@ -36,6 +36,7 @@ class Unit:
     terms: tuple[Term, ...] = ()  # where the file gives them
     accepted: frozenset[str] = frozenset()  # the terms that a note on it exempts it from
     syntax: Syntax = PLAIN
+    context: str = ""  # what the file says about it: a `msgctxt`, then any notes, a line each
     markup: Mapping[str, str] = field(default_factory=dict)  # what its short tags stand for
 
     def with_exceptions(self, terms: Iterable[Term]) -> list[Term]:
@@ -64,5 +65,7 @@ class Catalogue(Protocol):
     units: list[Unit]
     problems: Sequence[tuple[int, str]]  # faults that lie in no single text, with their lines
 
-    def render(self, targets: Mapping[Unit, str], target_lang: str) -> bytes:
-        """The file with these targets in place, each marked as needing review."""
+    def render(
+        self, targets: Mapping[Unit, str], target_lang: str, approved: Container[Unit] = ()
+    ) -> bytes:
+        """The file with these targets in place. All but the `approved` are marked for review."""

@@ -1,6 +1,6 @@
 """XLIFF 1.2 and 2. Only changed targets, their states and the target language are rewritten."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 
@@ -8,7 +8,7 @@ from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.formats.inline_tags import InlineText, has_translatable_part, is_blank
 from termweave.formats.units import Unit, accepted_terms
-from termweave.formats.xliff_states import REVIEW_STATE_1, is_locked, review_edits, status
+from termweave.formats.xliff_states import APPROVED, FOR_REVIEW, is_locked, state_edits, status
 from termweave.formats.xml_edits import Edit, XmlSource, with_attributes
 from termweave.formats.xml_tree import Element, stream_elements
 from termweave.text.languages import language_tag
@@ -48,14 +48,20 @@ class XliffCatalogue:
 
     def __init__(self, path: StrPath, target_lang: str | None = None) -> None:
         self._path = path
-        self._document = XmlSource(path)
+        self._document = XmlSource.read(path)
         units = stream_elements(BytesIO(self._document.data), path, ["xliff"], _HOLDERS, "utf-8")
         self._messages = [message for unit in units for message in self._unit_messages(unit)]
         self.units = [unit for own in self._messages for part in own.parts for unit in part.units]
 
-    def render(self, targets: Mapping[Unit, str], target_lang: str) -> bytes:
+    def render(
+        self, targets: Mapping[Unit, str], target_lang: str, approved: Container[Unit] = ()
+    ) -> bytes:
         changed = [m for m in self._messages if any(_is_changed(part, targets) for part in m.parts)]
-        edits = {edit for message in changed for edit in self._edits(message, targets, target_lang)}
+        edits = {
+            edit
+            for message in changed
+            for edit in self._edits(message, targets, target_lang, approved)
+        }
         return self._document.edited(edits)
 
     def _unit_messages(self, unit: Element) -> Iterator[_Message]:
@@ -77,13 +83,19 @@ class XliffCatalogue:
         return _Message(holder, source, target, parts)
 
     def _edits(
-        self, message: _Message, targets: Mapping[Unit, str], target_lang: str
+        self,
+        message: _Message,
+        targets: Mapping[Unit, str],
+        target_lang: str,
+        approved: Container[Unit],
     ) -> Iterator[Edit]:
         document, holder = self._document, message.holder
         is_version_1 = holder.name == "trans-unit"
-        yield self._target_edit(message, targets, REVIEW_STATE_1 if is_version_1 else {})
+        units = (unit for part in message.parts for unit in part.units if unit in targets)
+        marks = APPROVED if all(unit in approved for unit in units) else FOR_REVIEW
+        yield self._target_edit(message, targets, marks.version_1 if is_version_1 else {})
         changed = (part.source for part in message.parts if _is_changed(part, targets))
-        yield from review_edits(document, holder, changed)
+        yield from state_edits(document, holder, changed, marks)
         owner, attribute = ("file", "target-language") if is_version_1 else ("xliff", "trgLang")
         for element in holder.lineage():
             if element.name == owner and not element.attributes.get(attribute):
@@ -161,6 +173,7 @@ def _part(
         holder.inherited("source-language") or holder.inherited("srcLang"),
         holder.inherited("target-language") or holder.inherited("trgLang") or None,
         accepted=accepted_terms(_notes(holder)),
+        context="\n".join(["", *_notes(holder)]).rstrip(),
     )
     translated = _subs(target) if target else {}
     subs = [_part(holder, sub, translated.get(key)) for key, sub in _subs(source).items()]

@@ -1,14 +1,35 @@
 """How far an XLIFF segment has come, in the standard's words and in those of Trados and memoQ."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from termweave.formats.units import Status
 from termweave.formats.xml_edits import Edit, XmlSource
 from termweave.formats.xml_tree import Element
 
-REVIEW_STATE_1 = {"state": "needs-review-translation"}
-# XLIFF 2 has no such state: "translated" is the one before "reviewed".
-_REVIEW_STATE_2 = {"state": "translated", "subState": "termweave:needs-review"}
+
+class Marks(NamedTuple):
+    """The attributes that a new translation gets."""
+
+    version_1: dict[str, str]
+    version_2: dict[str, str]
+    trados: dict[str, str]
+    memoq: str
+
+
+# XLIFF 2 has no state for it: "translated" is the one before "reviewed".
+FOR_REVIEW = Marks(
+    {"state": "needs-review-translation"},
+    {"state": "translated", "subState": "termweave:needs-review"},
+    {"conf": "Draft", "origin": "mt"},
+    "PartiallyEdited",
+)
+APPROVED = Marks(
+    {"state": "translated"},
+    {"state": "translated", "subState": "termweave:memory"},
+    {"conf": "Translated", "origin": "tm"},
+    "ManuallyConfirmed",
+)
 _OPEN_STATES = frozenset({"new", "needs-translation", "initial", "NotStarted"})
 _UNREVIEWED_STATES = frozenset({"Draft", "PartiallyEdited", "PreTranslated", "MachineTranslated"})
 _MEMOQ_STATUS = "mq:status"
@@ -27,23 +48,23 @@ def status(holder: Element, source: Element, target: Element) -> Status:
     states = {target.inherited("state") or "", holder.attributes.get(_MEMOQ_STATUS, ""), *trados}
     if states & _OPEN_STATES:
         return "open"
-    is_ours = all(target.inherited(name) == value for name, value in _REVIEW_STATE_2.items())
+    is_ours = all(target.inherited(name) == value for name, value in FOR_REVIEW.version_2.items())
     awaits = any(own.startswith(("needs-", "Rejected")) for own in states)
     return "unreviewed" if is_ours or awaits or states & _UNREVIEWED_STATES else "finished"
 
 
-def review_edits(
-    document: XmlSource, holder: Element, changed: Iterable[Element]
+def state_edits(
+    document: XmlSource, holder: Element, changed: Iterable[Element], marks: Marks
 ) -> Iterator[Edit]:
-    """Mark a holder, and those of its segments whose sources are `changed`, as needing review."""
-    values = {} if holder.name == "trans-unit" else dict(_REVIEW_STATE_2)
+    """Mark a holder, and those of its segments whose sources are `changed`."""
+    values = {} if holder.name == "trans-unit" else dict(marks.version_2)
     if holder.attributes.get("approved") == "yes":
         values["approved"] = "no"
     if _MEMOQ_STATUS in holder.attributes:
-        values[_MEMOQ_STATUS] = "PartiallyEdited"
+        values[_MEMOQ_STATUS] = marks.memoq
     yield document.set_attributes(holder, values)
     for segment in _trados_segments(holder, changed):
-        yield document.set_attributes(segment, {"conf": "Draft", "origin": "mt"})
+        yield document.set_attributes(segment, marks.trados)
 
 
 def _trados_segments(holder: Element, markers: Iterable[Element]) -> list[Element]:

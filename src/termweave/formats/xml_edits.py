@@ -18,9 +18,12 @@ _DECLARED_ENCODING = re.compile(rb"""\A<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""
 class XmlSource:
     """A file's markup, held as UTF-8 and written back in the encoding it came in."""
 
-    def __init__(self, path: StrPath) -> None:
-        text, self.encoding = read_text(path, _DECLARED_ENCODING)
-        self.data = text.encode()
+    def __init__(self, text: str, encoding: str = "utf-8") -> None:
+        self.data, self.encoding = text.encode(), encoding
+
+    @classmethod
+    def read(cls, path: StrPath) -> "XmlSource":
+        return cls(*read_text(path, _DECLARED_ENCODING))
 
     def start_tag(self, element: Element) -> str:
         return self._tag(element)[0].decode()

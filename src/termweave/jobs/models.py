@@ -14,6 +14,7 @@ from termweave.model_folder import (
     SUBWORDS,
     VECTORS,
     Base,
+    ChatManifest,
     LecaManifest,
     ModelFiles,
     Seq2SeqManifest,
@@ -44,7 +45,22 @@ def seq2seq_of(job: Any) -> ModelFiles:
     return ModelFiles(manifest, list(map(Path, job.input.get("weights", ()))))
 
 
+def chat_of(job: Any) -> ModelFiles:
+    own, pinned = job.params.chat, job.input.get("chat")
+    manifest = ChatManifest(
+        **_languages(job),
+        base=Base.model_validate_json(Path(pinned).read_bytes())
+        if pinned
+        else Base(name=own["model"]),
+        **{key: own[key] for key in ("model_name", "prompt", "placeholders")},
+        decoding={"beam": own["beam"] or 1},
+    )
+    return ModelFiles(manifest)
+
+
 def model_of(job: Any) -> ModelFiles:
+    if job.params.get("chat"):
+        return chat_of(job)
     return seq2seq_of(job) if job.input.get("base") else leca_of(job)
 
 

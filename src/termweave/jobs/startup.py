@@ -44,15 +44,17 @@ def stages(experiment: AnyExperiment) -> list[str]:
     """The rule files that it needs."""
     if isinstance(experiment, PostEditingExperiment):
         return ["bases", "ape_inputs", "ape", "evaluate"]
-    pretrained = ["bases", "pretrained"] if experiment.pretrained.base else []
+    pretrained, chat = bool(experiment.pretrained.base), bool(experiment.chat.model)
     return [
         "inputs",
         "data",
         "leca",
         "mslevt",
         "translate",
-        *pretrained,
+        *["bases"] * (pretrained or chat),
+        *["pretrained"] * pretrained,
         "house",
+        *["chat"] * chat,
         "baselines",
         "evaluate",
     ]

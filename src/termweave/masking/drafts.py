@@ -25,7 +25,7 @@ class DraftMask(MarkerMask):
         if is_right and placeholder_faults(source, draft):  # they differ in a way that is allowed
             prose = replaced(source, dict.fromkeys(find_placeholders(source), " "))
             source = " ".join([prose, *(own.text for own in find_placeholders(draft))])
-        self.record = Record(source, terms, draft)
+        self.record = Record(source, terms, draft, hints=record.hints)
 
     def unmask(self, text: str) -> str:
         fills = {own: self.fills.get(own.text, own.text) for own in find_placeholders(text)}

@@ -49,7 +49,7 @@ class SourceMask(MarkerMask):
             source = regex.sub(rf"(?<={self.stem}\d+/>){_ORDINAL_ENDING}", "", source)
         if any("'" in grammar.escaped for grammar in self.syntax.grammars):
             source = source.replace("''", "'")
-        self.record = Record(source, terms)
+        self.record = Record(source, terms, hints=record.hints)
 
     def unmask(self, text: str) -> str:
         if self._count_marker:

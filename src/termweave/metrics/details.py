@@ -8,7 +8,9 @@ from termweave.errors import InputError
 from termweave.files import StrPath, read_lines, write_lines
 
 # `constraints` is fairseq's search, which has no draft.
-REPAIR_STAGES = frozenset({"search", "substitution", "mslevt", "paste", "constraints", "edit"})
+REPAIR_STAGES = frozenset(
+    {"search", "substitution", "mslevt", "paste", "constraints", "edit", "retry", "grammar"}
+)
 
 
 @dataclass(frozen=True)

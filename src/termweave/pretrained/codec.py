@@ -17,9 +17,10 @@ from termweave.pretrained.vocabulary import PretrainedVocabulary, as_bytes
 from termweave.text.codec import Codec
 from termweave.text.placeholders import Placeholder
 from termweave.text.slots import Slot, plan_slots
-from termweave.text.tokens import FIRST_SLOT, UNK, is_slot
+from termweave.text.tokens import FIRST_BYTE, FIRST_SLOT, UNK, is_slot
 
 NUMBERS = [str(number) for number in range(23, 100) if number % 10]
+LETTERS = [*"XYZQWVJKHGFP"]
 _CLOSING_MARKS = tuple(".,:;!?)]\"'”’“»«")
 
 
@@ -42,7 +43,11 @@ class PretrainedCodec(Codec):
     ) -> None:
         super().__init__(vocabulary, *languages, TextSettings(placeholders=placeholders))
         self.tokenizer = tokenizer = vocabulary.tokenizer
-        self._numbers = [n for n in NUMBERS if f" {n}" in vocabulary.token_of] or NUMBERS
+        # Many chat models have no token for two digits.
+        spaced = ([n for n in own if f" {n}" in vocabulary.token_of] for own in (NUMBERS, LETTERS))
+        self._numbers = next(
+            filter(None, spaced if vocabulary.has_bytes else [next(spaced)]), NUMBERS
+        )
         unknown = tokenizer.unk_token_id
         self._is_unknown = lru_cache(100_000)(lambda text: unknown in self._source_ids(text))
 
@@ -61,14 +66,22 @@ class PretrainedCodec(Codec):
         slots = self._slots(draft, self.vocabulary.can_spell, ())
         return self._with_stand_ins(self.source.normalise(source), slots), slots
 
+    def with_stand_ins(self, text: str) -> tuple[str, list[Slot]]:
+        """Return the text with a number for each placeholder, and its slots."""
+        slots = self._slots(text, lambda _: True, ())
+        return self._shown(text, slots), slots
+
     def _with_stand_ins(self, text: str, slots: Sequence[Slot]) -> list[int]:
+        return self._source_ids(self._shown(text, slots))
+
+    def _shown(self, text: str, slots: Sequence[Slot]) -> str:
         written, space = "", ""
         for part in self._cut(text, slots):
             if isinstance(part, StandIn):
                 written, space = f"{written} {part.number}", " "
             else:
                 written += part if part.startswith(_CLOSING_MARKS) else space + part
-        return self._source_ids(" ".join(written.split()))
+        return " ".join(written.split())
 
     def encode_target(self, text: str, slots: Sequence[Slot] = ()) -> list[int]:
         return self.vocabulary.encode_text(self.space + text)
@@ -98,7 +111,7 @@ class PretrainedCodec(Codec):
                 spelling = spellings[token]
                 # The model takes an opening tag for a number, and may write "23-Leitfaden".
                 unspaced = joins and spelling.startswith((b" ", b"-"))
-                written += as_bytes(spelling.decode()[1:]) if unspaced else [token]
+                written += [FIRST_BYTE + byte for byte in spelling[1:]] if unspaced else [token]
                 joins = False
                 continue
             slot = next(turns[token - FIRST_SLOT])

@@ -102,9 +102,18 @@ def _local_folder(base: Base) -> Path | None:
     return Path(config).parent if isinstance(config, str) else None
 
 
-def describe(base: Base) -> Description:
+def is_translator(base: Base) -> bool:
+    """Tell an encoder and decoder from a language model."""
+    return _facts(base)[1]["config"].get("is_encoder_decoder", False)
+
+
+def _facts(base: Base) -> tuple[Path, dict[str, Any]]:
     folder = cached_folder("description", local_files(base), partial(_save, base))
-    facts = json.loads((folder / _FACTS).read_text())
+    return folder, json.loads((folder / _FACTS).read_text())
+
+
+def describe(base: Base) -> Description:
+    folder, facts = _facts(base)
     config = SimpleNamespace(**facts["config"], name_or_path=base.name)
     if (folder / _TOKENIZER).exists():
         return Description(config, SavedTokenizer(folder / _TOKENIZER, facts["tokenizer"]))

@@ -28,8 +28,8 @@ transformers.logging.disable_progress_bar()
 def load_config(base: Base) -> Any:
     with _naming(base):
         config = transformers.AutoConfig.from_pretrained(base.name, **_options(base))
-    if config.model_type not in FAMILIES:
-        supported = ", ".join(FAMILIES.values())
+    if config.model_type not in FAMILIES and not _is_causal(config):
+        supported = f"chat models, {', '.join(FAMILIES.values())}"
         raise InputError(f"a {config.model_type} model; termweave takes {supported}", base.name)
     return config
 
@@ -49,6 +49,23 @@ def load_model(base: Base, dropout: float = 0.0) -> Any:
         )
 
 
+def load_chat_model(base: Base) -> Any:
+    config = load_config(base)
+    layers = getattr(config.get_text_config(), "layer_types", None) or ()
+    if others := set(layers) - {"full_attention", "sliding_attention"}:
+        cause = f"term search cannot follow its {min(others)} layers; serve it behind an endpoint"
+        raise InputError(cause, base.name)
+    with _naming(base):
+        load = transformers.AutoModelForCausalLM.from_pretrained
+        return load(base.name, dtype="auto", use_kernels=False, **_options(base)).eval()
+
+
+def _is_causal(config: Any) -> bool:
+    return (
+        not config.is_encoder_decoder and type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+    )
+
+
 def fetch(name: str) -> Base:
     """Download a model, and pin its revision: then later loads need no network."""
     if Path(name).is_dir():
@@ -62,7 +79,7 @@ def fetch(name: str) -> Base:
 
 def download(base: Base) -> None:
     load_tokenizer(base)  # first, since the weights mark a model as fetched
-    load_model(base)
+    (load_chat_model if _is_causal(load_config(base)) else load_model)(base)
 
 
 def _options(base: Base) -> dict[str, Any]:

@@ -5,12 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from babel import Locale, UnknownLocaleError
 from langcodes import Language, LanguageTagError
 from langcodes.registry_parser import parse_registry
 
 from termweave.errors import InputError
-from termweave.text.languages import base_language, language_tag
+from termweave.text.languages import base_language, english_name, language_tag
 
 # M2M100's __de__, NLLB's deu_Latn, mBART's de_DE and Marian's >>deu<< or >>cmn_Hans<<.
 _CODE = re.compile(r"__[a-z]{2,3}__|[a-z]{2,3}_[A-Z][A-Za-z]{1,3}|>>[a-z]{2,3}\w*<<")
@@ -58,14 +57,7 @@ def _t5_prefix(
     is_open = any_pair or "flan" in config.name_or_path.lower()
     if pairs and not is_open and f"{source}_to_{target}" not in pairs:
         raise _other_pair(config, ", ".join(pairs).replace("_", " "), source_lang, target_lang)
-    return f"translate {_english_name(source)} to {_english_name(target)}:"
-
-
-def _english_name(language: str) -> str:
-    try:
-        return Locale.parse(language).english_name or language
-    except (UnknownLocaleError, ValueError) as error:
-        raise InputError(f"{language} is not a language code") from error
+    return f"translate {english_name(source)} to {english_name(target)}:"
 
 
 def _check_pair(config: Any, tokenizer: Any, source_lang: str, target_lang: str) -> None:

@@ -23,6 +23,7 @@ class TokenMap:
         fixed = np.zeros((len(pieces.usual), FIRST_PIECE), dtype=bool)
         fixed[:, [EOS, *range(FIRST_SLOT, FIRST_BYTE)]] = True
         self._codec, self.model_ids = codec, vocabulary.model_ids
+        self.has_bytes = fixed[:, FIRST_BYTE:] = vocabulary.has_bytes
         usual = np.hstack([fixed, pieces.usual])
         self.shares = np.where(usual, 1.0, UNUSUAL_SPACING)
         # Whatever follows a slot or a byte begins a word.
@@ -64,7 +65,8 @@ class PretrainedStepper:
         probs, top, asked = self._network.step(self._to_model(tokens, 0), parents, wanted, count)
         states, size = self._states[..., None], suggested.shape[2]
         asked = np.maximum(asked[..., :size], asked[..., -size:]) * table.shares[states, suggested]
-        asked[(suggested >= FIRST_BYTE) & (suggested < FIRST_PIECE)] = BYTE_PROBABILITY
+        if not table.has_bytes:
+            asked[(suggested >= FIRST_BYTE) & (suggested < FIRST_PIECE)] = BYTE_PROBABILITY
         ours = table.ours[states, top]
         if self._stand_ins is not None:
             ours[(top[..., None] == self._stand_ins.reshape(len(top), 1, 1, -1)).any(axis=3)] = PAD

@@ -17,6 +17,8 @@ _WORD = re.compile(r"\s?\S+|\s")
 class PretrainedVocabulary(BaseVocabulary):
     """Text that the model cannot spell takes bytes, which the model reads as its unknown token."""
 
+    has_bytes = False  # whether the model has a token for each byte
+
     def __init__(self, tokenizer: Any, size: int, end: int) -> None:
         """`size` is the number of the model's outputs, and `end` its end mark."""
         self.size = size

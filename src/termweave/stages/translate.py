@@ -4,10 +4,12 @@ import json
 import logging
 import time
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 from termweave.config.networks import Repair
-from termweave.errors import InputError
+from termweave.config.systems import CHAT_BASES
+from termweave.errors import InputError, NoValidTranslation
 from termweave.files import StrPath, read_lines, write_lines
 from termweave.formats.term_lists import read_term_list
 from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
@@ -28,6 +30,8 @@ REPAIRS: dict[str, Repair] = {
     "pretrained+search": "search",
     "adapted": "none",
     "adapted+search": "search",
+    "chat": "none",
+    "chat+search": "search",
 }
 INSERTION_BIASES, DELETION_BIASES = (0, 1, 2, 3), (0, 1.5, 4)
 MIN_TUNING_SENTENCES = 50  # other drafts make up the number
@@ -46,10 +50,11 @@ def translate_split(
     terms = read_term_list(term_list, len(sources))
     translator = Translator.load(model, repair=REPAIRS[system])
     started = time.perf_counter()
-    try:
-        translations = translator.translate(sources, terms, edits_all=system == "mslevt")
-    except InputError as error:
-        raise InputError(error.cause, source, error.line) from error
+    with translator.backend.resuming(str(Path(output).resolve())):
+        results = translator.translate(
+            sources, terms, edits_all=system == "mslevt", return_errors=True
+        )
+    translations = [or_empty(result, source, system) for result in results]
     seconds = time.perf_counter() - started
     checker = translator.pipeline().checker
     rows = [_details(translation, checker.matcher, system) for translation in translations]
@@ -64,6 +69,17 @@ def translate_split(
     write_lines(details, (json.dumps(row, ensure_ascii=False) for row in rows))
     write_lines(meta, [json.dumps({"seconds": seconds})])
     write_lines(output, (row["translation"] for row in rows))
+
+
+def or_empty(result: Translation | InputError, path: StrPath, system: str) -> Translation:
+    """A chat model may fail on a record, which is then named, and scored as empty."""
+    if isinstance(result, Translation):
+        return result
+    error = InputError(result.cause, path, result.line)
+    if not (isinstance(result, NoValidTranslation) and system in CHAT_BASES):
+        raise error
+    logger.warning(error)
+    return Translation("", (), "failed", "")
 
 
 def pasted(translation: Translation, system: str) -> str:

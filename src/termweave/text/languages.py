@@ -4,6 +4,8 @@ from functools import lru_cache
 
 import regex
 
+from termweave.errors import InputError
+
 UNSPACED_LANGUAGES = frozenset({"ja", "zh", "th", "lo", "km", "my"})
 
 _PLAIN_CODES = frozenset({"de", "en", "es", "fr", "it", "ja", "ko", "nl", "pl", "pt", "ru", "zh"})
@@ -41,6 +43,18 @@ def base_language(code: str) -> str:
     """Return the language alone: `pt_BR` is `pt`, `jpn_Jpan` is `ja`, and `no` is `nb`."""
     base = language_tag(code).partition("-")[0] if code else ""
     return "nb" if base == "no" else base
+
+
+def english_name(code: str) -> str:
+    """Name a language, with its region or script if the code has one: "Portuguese (Brazil)"."""
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        return (
+            Locale.parse(language_tag(code), "-", resolve_likely_subtags=True).english_name or code
+        )
+    except (UnknownLocaleError, ValueError) as error:
+        raise InputError(f"{code} is not a language code") from error
 
 
 def uses_spaces(language: str) -> bool:

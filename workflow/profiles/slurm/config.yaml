@@ -22,6 +22,8 @@ set-resources:
   translate: *gpu_jobs
   score_house: *gpu_jobs
   translate_pretrained: *gpu_jobs
+  translate_chat: *gpu_jobs # take these two out if the model is behind an endpoint
+  score_house_chat: *gpu_jobs
   translate_again: *gpu_jobs
   propose_edits: *gpu_jobs
   apply_edits: *gpu_jobs

@@ -1,0 +1,1 @@
+"""Chat models: their prompt, their replies, and running one here or behind an endpoint."""

@@ -1,0 +1,1 @@
+"""`termweave serve`: DeepL's API for text, and a route of our own."""
