@@ -49,7 +49,7 @@ def is_alive(pid):
     [("command", signal.SIGTERM, 143, 0), ("command", signal.SIGKILL, -9, 0), ("worker", 9, 2, 1)],
 )
 def test_when_one_process_is_killed_all_end(model_folder, tmp_path, victim, number, status, lines):
-    (tmp_path / "in.txt").write_text("Open the file of the user.\n" * 20_000)
+    (tmp_path / "in.txt").write_text("".join(f"Open the file of {n}.\n" for n in range(20_000)))
     command = [
         sys.executable,
         "-m",

@@ -83,16 +83,18 @@ class Pipeline:
             if own.draft and own.has_draft and not self._violations(own, own.draft)
         }
         due = {key: own for key, own in records.items() if key not in outcomes}
-        outcomes |= self._masked_run({key: mask(own, checker) for key, own in due.items()})
+        outcomes |= self._masked_run(due, {key: mask(own, checker) for key, own in due.items()})
         losses = self._losses(due, outcomes)
         if self.steps.backend.reads_terms:
             guided = {
                 key: with_literal_terms(due[key], *own, checker) for key, own in losses.items()
             }
-            outcomes |= self._masked_run({key: mask(own, checker) for key, own in guided.items()})
+            outcomes |= self._masked_run(
+                due, {key: mask(own, checker) for key, own in guided.items()}
+            )
             losses = self._losses({key: due[key] for key in guided}, outcomes)
         masks = {key: mask(due[key], checker, names) for key, (_, names) in losses.items()}
-        return outcomes | self._masked_run(masks)
+        return outcomes | self._masked_run(due, masks)
 
     def _losses(
         self, records: Mapping[Key, Record], outcomes: Mapping[Key, Outcome | InputError]
@@ -105,14 +107,26 @@ class Pipeline:
             if (names := lost_in_translation(record, outcome.text, self.checker)) is not None
         }
 
-    def _masked_run(self, masks: Mapping[Key, Mask]) -> dict[Key, Outcome | InputError]:
+    def _masked_run(
+        self, records: Mapping[Key, Record], masks: Mapping[Key, Mask]
+    ) -> dict[Key, Outcome | InputError]:
         found = self.steps.run(dict(enumerate(own.record for own in masks.values())))
         return {
             key: own
             if isinstance(own := found[index], InputError)
-            else Outcome(used.unmask(own.text), own.stage, used.unmask(own.draft))
+            else Outcome(
+                self._unmasked(records[key], used, own.text), own.stage, used.unmask(own.draft)
+            )
             for index, (key, used) in enumerate(masks.items())
         }
+
+    def _unmasked(self, record: Record, used: Mask, text: str) -> str:
+        """A backtick that the model made up can pair with a code span's, and so hide a term."""
+        whole = used.unmask(text)
+        if "`" not in text or record.has_draft or not self._violations(record, whole):
+            return whole
+        mended = used.unmask(text.replace("`", ""))
+        return whole if self._violations(record, mended) else mended
 
     def _result(self, record: Record, outcome: Outcome | InputError) -> Translation | InputError:
         """A draft that could not be mended is returned as it was, with what is wrong with it."""
