@@ -8,7 +8,7 @@ import torch
 
 from termweave.backends.base import ScoringBackend, Tokens
 from termweave.chat.causal import CausalRunner, common_prefix
-from termweave.chat.prompt import Prompt
+from termweave.chat.prompt import LONGEST_SOURCE, Prompt
 from termweave.chat.vocabulary import ChatVocabulary
 from termweave.decoding.constraints import Stepper
 from termweave.decoding.query import Query, output_lengths
@@ -23,7 +23,6 @@ from termweave.records import Segment
 from termweave.runtime.placement import Placement
 from termweave.terms.term import required
 
-LONGEST_SOURCE = 1500  # characters
 LENGTH_RATIO = 1.6  # of output to source tokens: these vocabularies favour English
 SMALLEST_REPAIR_BEAM = 4
 # As for other pretrained models. A small chat model also likes to repeat itself.

@@ -12,7 +12,7 @@ from rapidfuzz.distance import LCSseq
 from termweave.backends.base import TextBackend
 from termweave.chat.client import Client, Messages, Reply, RequestFailed
 from termweave.chat.grammar import as_gbnf, as_regex, sentences
-from termweave.chat.prompt import Prompt, correction
+from termweave.chat.prompt import LONGEST_SOURCE, Prompt, correction
 from termweave.config.text import TextSettings
 from termweave.model_folder import ModelFiles
 from termweave.records import Segment, Stage
@@ -20,7 +20,6 @@ from termweave.runtime.placement import Placement
 from termweave.terms.violations import Checker
 
 IN_FLIGHT = 8
-LONGEST_SOURCE = 1500  # characters
 TOKENS_FOR_REASONING = 4000
 WORDS_FOR_A_FAULT = 3  # that correcting it may take from a draft: a word, its article, an adjective
 # By the `owned_by` of the server's models.

@@ -17,6 +17,7 @@ from termweave.text.languages import english_name
 from termweave.text.placeholders import find_placeholders
 
 DEFAULT = Path(__file__).with_name("prompt.jinja")
+LONGEST_SOURCE = 1500  # characters
 _LANGUAGES = "source_language", "target_language"
 _VARIABLES = {"source", *_LANGUAGES, "terms", "placeholders", "context", "examples"}
 _REASONING = regex.compile(r"(?s)\A.*</think(?:ing)?>|<think(?:ing)?>.*")

@@ -84,7 +84,7 @@ class Engines:
         return [results[index] for index in range(len(items))]
 
     def _translate_group(self, engine: Engine, items: list[Item]) -> list[Result]:
-        _, sources, terms, drafts, contexts, _ = zip(*items, strict=True) if items else [()] * 6
+        _, sources, terms, drafts, contexts, _ = zip(*items, strict=True)
         options = {"tm": engine.memory, "contexts": contexts, "return_errors": True}
         try:  # an empty draft is translated afresh
             return engine.translator.post_edit(sources, drafts, terms, **options)  # type: ignore[arg-type]
