@@ -2,7 +2,7 @@
 
 from snakemake.utils import min_version
 
-from termweave.jobs import startup
+from termweave.jobs import ending, startup
 
 min_version("9.0")
 startup.end_at_a_closed_pipe()
@@ -13,7 +13,9 @@ if not workflow.overwrite_configfiles:
     configfile: startup.default_config(workflow.basedir)
 
 
-experiment = startup.load_or_exit(config, workflow.configfiles)
+experiment, CHOSEN = startup.load_or_exit(
+    config, workflow.configfiles, workflow.is_main_process, workflow.resource_settings
+)
 
 
 include: "workflow/rules/common.smk"
@@ -25,7 +27,15 @@ for stage in startup.stages(experiment):
 
 
 onstart:
-    startup.start_or_exit(experiment)
+    startup.start_or_exit(experiment, CHOSEN)
+
+
+onsuccess:
+    ending.show_results(experiment)
+
+
+onerror:
+    ending.show_errors(experiment)
 
 
 rule all:

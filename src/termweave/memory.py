@@ -149,5 +149,5 @@ def _split(text: str) -> tuple[str, list[str]]:
 def _read(path: StrPath, source_lang: str, target_lang: str) -> Iterator[Entry]:
     if suffix_of(path) in MEMORY_SUFFIXES:
         return read_entries(path, source_lang, target_lang)
-    rows = read_table(path, (source_lang, target_lang), with_scores=False)
+    rows = read_table(path, (source_lang, target_lang))
     return ((source, target, "") for source, target, _ in rows if target.strip())

@@ -6,8 +6,9 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from itertools import chain, islice
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ from termweave.errors import TermweaveError
 
 CHUNK_ITEMS = 5000
 PR_SET_PDEATHSIG = 1  # from linux/prctl.h
+KILLED = "a worker process was killed, perhaps for lack of memory"
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -33,8 +35,12 @@ def core_count() -> int:
 
 def process_count(items: int, smallest_share: int) -> int:
     """Count the processes that are worth forking for so many items."""
-    can_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
-    return max(1, min(core_count(), items // smallest_share)) if smallest_share and can_fork else 1
+    is_shared = smallest_share and can_fork()
+    return max(1, min(core_count(), items // smallest_share)) if is_shared else 1
+
+
+def can_fork() -> bool:
+    return sys.platform == "linux" and not multiprocessing.current_process().daemon
 
 
 def map_in_processes(
@@ -71,23 +77,39 @@ def map_chunks(work: Callable[[list[Item]], Result], items: Iterable[Item]) -> I
     if (count := process_count(len(first), 1)) < 2:
         yield from map(work, chain(first, chunks))
         return
+    yield from map_ahead(work, chain(first, chunks), count, 2 * count)
+
+
+def map_ahead(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    count: int,
+    ahead: int,
+    outlasts_sigterm: bool = False,
+) -> Generator[Result, None, None]:
+    """Yield `work(item)` for each item, while `count` processes work on the next `ahead`."""
     context, waiting = multiprocessing.get_context("fork"), deque[Future[Result]]()
-    with ProcessPoolExecutor(count, context, _adopt, (work, os.getpid())) as pool:
-        for chunk in chain(first, chunks):
-            waiting.append(pool.submit(_work_on, chunk))
-            if len(waiting) > 2 * count:  # so that memory stays flat
-                yield waiting.popleft().result()
-        yield from (own.result() for own in waiting)
+    try:
+        with ProcessPoolExecutor(
+            count, context, _adopt, (work, os.getpid(), outlasts_sigterm)
+        ) as pool:
+            for item in items:
+                waiting.append(pool.submit(_work_on, item))
+                if len(waiting) > ahead:
+                    yield waiting.popleft().result()
+            yield from (own.result() for own in waiting)
+    except BrokenProcessPool:
+        raise TermweaveError(KILLED) from None
 
 
-def _adopt(work: Callable[[Any], Any], parent: int) -> None:
+def _adopt(work: Callable[[Any], Any], parent: int, outlasts_sigterm: bool) -> None:
     """A forked process inherits `work`, which could not be pickled."""
-    become_worker(parent)
+    become_worker(parent, outlasts_sigterm=outlasts_sigterm)
     _adopted.append(work)
 
 
-def _work_on(chunk: list[Any]) -> Any:
-    return _adopted[-1](chunk)
+def _work_on(item: Any) -> Any:
+    return _adopted[-1](item)
 
 
 def become_worker(parent: int, threads: int = 1, outlasts_sigterm: bool = False) -> None:
@@ -117,7 +139,7 @@ def _received(receiver: Connection) -> list[Any]:
         with receiver:
             result = receiver.recv()
     except (EOFError, OSError):
-        raise TermweaveError("a worker process was killed, perhaps for lack of memory") from None
+        raise TermweaveError(KILLED) from None
     if isinstance(result, Exception):
         raise result
     return result

@@ -13,7 +13,7 @@ from termweave.errors import InputError
 from termweave.jobs.running import running
 
 job = SimpleNamespace(
-    rule="demo", log=["{name}.log"], output=["out"], threads=2, resources={resources}
+    rule="demo", log=["{name}.log"], input=[], output=["out"], threads=2, resources={resources}
 )
 with running(job, distributed={distributed}):
     {body}
@@ -49,6 +49,24 @@ def test_concurrent_jobs_never_share_a_card_and_a_killed_one_frees_its_own(start
     assert "Waiting for 2" in third.stderr.readline()
     first.kill()
     assert third.stdout.readline() == "91,93\n"
+
+
+def test_small_jobs_spread_over_the_cards_and_then_share_them_but_never_with_training(start):
+    def claim(name, **resources):
+        return start(name, HOLD_CARDS, cards="91,92,93", gpu=1, **resources)
+
+    assert claim("training").stdout.readline() == "91\n"
+    small = []
+    for number, card in enumerate(["92", "93", "92", "93"]):
+        small.append(claim(f"small{number}", jobs_per_gpu=2))
+        assert small[-1].stdout.readline() == f"{card}\n"
+    fifth, training = claim("fifth", jobs_per_gpu=2), claim("more")
+    assert all("Waiting for 1" in job.stderr.readline() for job in (fifth, training))
+    small[0].kill()
+    assert fifth.stdout.readline() == "92\n"
+    small[1].kill()
+    small[3].kill()
+    assert training.stdout.readline() == "93\n"
 
 
 def test_asking_for_more_cards_than_there_are_fails_at_once(start):

@@ -80,6 +80,22 @@ def test_the_seed_decides_the_weights(train):
     assert not same(train("first"), train("other", member=1))
 
 
+def test_workers_that_draw_the_batches_do_not_change_the_weights(train, monkeypatch):
+    with_workers = train("with")
+    monkeypatch.setitem(loop.MOST_WORKERS, "cpu", 0)
+    assert same(train("without"), with_workers)
+
+
+def test_at_its_deadline_training_saves_a_checkpoint(train, before_update, monkeypatch):
+    alone = train("alone")
+    monkeypatch.setenv("TERMWEAVE_DEADLINE", "1")
+    with pytest.raises(SystemExit):
+        train("late")
+    monkeypatch.delenv("TERMWEAVE_DEADLINE")
+    resumed = before_update(crash_at(None))
+    assert same(train("late"), alone) and len(resumed) == 11
+
+
 @pytest.mark.parametrize("moment", [2, 6, 12])
 @pytest.mark.parametrize("length", [{}, {"updates": None, "epochs": 3.5}])
 def test_a_run_that_dies_ends_as_one_left_alone(train, before_update, moment, length):

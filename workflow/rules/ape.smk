@@ -23,7 +23,7 @@ wildcard_constraints:
 rule read_triplets:
     """Check that the three files of a split are parallel, and copy them."""
     input:
-        lambda w: triplet_files(w, "src", "mt", "pe"),
+        by_content(lambda w: triplet_files(w, "src", "mt", "pe"), SOURCE),
     output:
         SOURCE,
         DRAFT,
@@ -46,7 +46,7 @@ rule read_triplets:
 rule read_second:
     """Check the user's second translation against the sources, and copy it."""
     input:
-        lambda w: triplet_files(w, "src", "mt2"),
+        by_content(lambda w: triplet_files(w, "src", "mt2"), SECOND),
     output:
         SECOND,
     log:
@@ -262,8 +262,8 @@ rule analyse_edits:
         draft=fill(DRAFT, split="dev"),
         reference=fill(REFERENCE, split="dev"),
         translations=[fill(TRANSLATION, system=s, split="dev") for s in experiment.systems],
-        glossary=experiment.glossary or [],
-        labels=experiment.labels or [],
+        glossary=by_content(lambda w: fill(experiment.glossary or "", **w), EDIT_TABLE),
+        labels=by_content(lambda w: fill(experiment.labels or "", **w), EDIT_TABLE),
     output:
         EDIT_TABLE,
     log:

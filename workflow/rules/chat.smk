@@ -3,8 +3,7 @@
 
 def chat_files(wildcards):
     is_local = not is_endpoint(experiment.chat.model)
-    files = {"chat": fill(BASE, role="chat")} if is_local else {}
-    return files | ({"prompt": experiment.chat.prompt} if experiment.chat.prompt else {})
+    return {"chat": fill(BASE, role="chat")} if is_local else {}
 
 
 def chat_settings(wildcards):
@@ -18,6 +17,7 @@ rule translate_chat:
     """Translate with the chat model, here or behind its endpoint."""
     input:
         unpack(chat_files),
+        prompt=by_content(lambda w: experiment.chat.prompt, TRANSLATION),
         source=SOURCE,
         terms=TERMS,
     output:
@@ -47,9 +47,10 @@ rule score_house_chat:
     """Score the chat model on the house wordings."""
     input:
         unpack(chat_files),
+        prompt=by_content(lambda w: experiment.chat.prompt, HOUSE_DETAILS),
         house_set=HOUSE_SET,
     output:
-        details=f"{DIRECTION}/house/{{system}}.{{split}}.jsonl",
+        details=HOUSE_DETAILS,
         scores=HOUSE_SCORE,
     log:
         log_file("score_house_chat", "{direction}.{system}.{split}"),

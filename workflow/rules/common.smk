@@ -5,7 +5,7 @@ from functools import reduce
 
 from termweave.config.post_editing import PostEditingExperiment
 from termweave.config.pretrained import for_direction
-from termweave.jobs import sizing
+from termweave.jobs import contents, sizing
 from termweave.model_folder import is_endpoint
 
 ENV = f"{workflow.basedir}/envs/termweave.yaml"
@@ -78,6 +78,20 @@ def source_side(pattern, **values):
 
 def target_side(pattern, **values):
     return lambda w: fill(pattern, **{**w, "lang": target_lang(w), **values})
+
+
+def by_content(files, output):
+    """The user's files as a job's input: they rerun it if their content has changed, and only then."""
+
+    def inputs(wildcards):
+        found = files(wildcards) or []
+        paths = [found] if isinstance(found, str) else list(found)
+        if contents.is_current(paths, fill(output, **wildcards)):
+            return ancient(found)
+        # A dry run goes on without a licensed corpus. A real run stops before its first job.
+        return [] if startup.lacks_aspec(experiment) else found
+
+    return inputs
 
 
 def log_file(name, job="all"):

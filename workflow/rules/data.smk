@@ -25,7 +25,7 @@ rule download_wheel:
 rule read_corpus:
     """Bring a split into one form, whatever its format."""
     input:
-        lambda w: source_files(raw_sources(w)),
+        by_content(lambda w: source_files(raw_sources(w)), RAW),
     output:
         RAW,
     log:
@@ -192,7 +192,7 @@ rule list_terms:
     input:
         source=source_side(CORPUS),
         reference=target_side(CORPUS),
-        terms=lambda w: term_file(experiment.terms, w.split, target_lang(w)) or [],
+        terms=by_content(lambda w: term_file(experiment.terms, w.split, target_lang(w)), SOURCE),
     output:
         source=SOURCE,
         reference=REFERENCE,

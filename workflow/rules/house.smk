@@ -1,6 +1,7 @@
 # Word alignment, and the test with house wordings: terms that a model would not choose.
 
 HOUSE_SET = f"{DIRECTION}/{{split}}.house.jsonl"
+HOUSE_DETAILS = f"{DIRECTION}/house/{{system}}.{{split}}.jsonl"
 HOUSE_SCORE = f"{DIRECTION}/house/{{system}}.{{split}}.json"
 
 
@@ -54,7 +55,7 @@ rule score_house:
         unpack(system_files),
         house_set=HOUSE_SET,
     output:
-        details=f"{DIRECTION}/house/{{system}}.{{split}}.jsonl",
+        details=HOUSE_DETAILS,
         scores=HOUSE_SCORE,
     log:
         log_file("score_house", "{direction}.{system}.{split}"),

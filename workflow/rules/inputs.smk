@@ -3,6 +3,7 @@
 from termweave.config.systems import PRETRAINED_BASES, System
 from termweave.data.sources import WHEEL, corpus_sources, source_files
 from termweave.data.testsets import term_file
+from termweave.jobs import releases
 
 
 def both_sides(pattern, **values):
@@ -17,14 +18,17 @@ def training_settings(network, apart_from):
 
 def alignments(section, *splits):
     """The aligned splits that a model learns from. Without them it learns only bare terms."""
-    wanted = startup.uses_alignment(experiment, section)
+    wanted = releases.uses_alignment(experiment, section)
     return [fill(ALIGNED, split=split) for split in splits if wanted]
 
 
 def hold_out_settings(wildcards):
     if raw_sources(wildcards):
         return None
-    return settings("corpus.hold_out", "filter", without={"filter": {"best"}})
+    chosen = settings("corpus.hold_out", "filter", without={"filter": {"best"}})
+    if releases.began_under_0_1(experiment.name):
+        return chosen
+    return chosen | {"hold_out": experiment.corpus.hold_out.model_dump(exclude_unset=True)}
 
 
 def network_memory(shape, per_corpus_mb=0):

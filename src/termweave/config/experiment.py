@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
 from termweave.config.base import Section
 from termweave.config.baselines import BaselineSettings
@@ -21,6 +21,16 @@ from termweave.config.text import FastTextSettings, SubwordSettings, TextSetting
 
 LANGUAGE = r"[a-z]{2,3}(?:_[A-Za-z0-9]+)?"
 DEFAULT_SYSTEMS = ("leca", "mslevt", "leca+mslevt", "leca+search")
+Budget = Literal["cpu", "gpu"] | float
+MOST_MINUTES = 100_000
+
+
+def _check_budget(budget: Any) -> Any:
+    budget = budget.lower() if isinstance(budget, str) else budget
+    is_minutes = type(budget) in (int, float) and 1 <= budget <= MOST_MINUTES
+    if not (is_minutes or budget in ("cpu", "gpu", None)):
+        raise ValueError(f"give cpu, gpu, or a number of minutes from 1 to {MOST_MINUTES:,}")
+    return budget
 
 
 def _check_direction(direction: str) -> str:
@@ -60,6 +70,9 @@ class Named(Section):
 
 class Experiment(Named):
     corpus: CorpusSettings
+    budget: Annotated[Budget | None, BeforeValidator(_check_budget)] = Field(
+        None, description="A number of minutes, or a preset; by default the one for this machine"
+    )
     filter: FilterSettings = FilterSettings()
     terms: TermSettings = TermSettings()
     text: TextSettings = TextSettings()
@@ -80,6 +93,11 @@ class Experiment(Named):
     splits: tuple[Literal["dev", "test"], ...] = Field(
         ("dev", "test"), min_length=1, description="What to score them on"
     )
+
+    @property
+    def trains_from_scratch(self) -> bool:
+        bases = {System.parse(name).base for name in self.systems}
+        return bool(self.baselines.systems or bases - {*PRETRAINED_BASES, *CHAT_BASES})
 
     @field_validator("directions")
     @classmethod

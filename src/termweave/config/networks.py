@@ -32,6 +32,13 @@ class TransformerConfig(Section):
             raise ValueError("width must be a multiple of twice the number of heads")
         return self
 
+    def parameters(self, vocabulary: int, encoders: int = 1) -> int:
+        """Count the weights in the matrices of a network of this shape."""
+        attention, feed_forward = 4 * self.width**2, 2 * self.width * self.feed_forward
+        encoder = self.encoder_layers * (attention + feed_forward)
+        decoder = self.decoder_layers * (2 * attention + feed_forward)
+        return encoders * encoder + decoder + vocabulary * self.width
+
 
 class ModelConfig(Section):
     """A trained network's description of itself."""

@@ -34,20 +34,26 @@ def read_aspec(path: StrPath, scored: bool) -> Iterator[Row]:
         yield fields[-1], _ASPEC_CATEGORY_TAG.sub("", fields[-2]), score
 
 
-def read_table(path: StrPath, languages: Sequence[str], with_scores: bool = True) -> Iterator[Row]:
-    """A TSV or CSV whose header names a column for each language, and perhaps one `score`."""
+def read_table(
+    path: StrPath, languages: Sequence[str], needs_scores: bool = False
+) -> Iterator[Row]:
+    """A TSV or CSV whose header names a column for each language, and perhaps one `score`.
+
+    A score that is no number is an error with `needs_scores`, and else the lowest.
+    """
     rows = stream_delimited(path, lambda cells: all(_language_columns(cells, languages)))
     header, columns = _find_header(rows, path, languages)
     names = [cell.strip().lower() for cell in header]
-    score = names.index("score") if with_scores and "score" in names else None
+    score = names.index("score") if "score" in names else None
     for number, cells in rows:
         if not "".join(cells).strip():
             continue
-        if len(cells) <= max(*columns, score or 0) or "".join(cells[len(header) :]).strip():
+        if len(cells) <= max(columns) or "".join(cells[len(header) :]).strip():
             cause = f"the header has {len(header)} cells, this line {len(cells)}"
             raise InputError(cause, path, number)
         first, second = (cells[column] for column in columns)
-        yield first, second, 0.0 if score is None else _score(cells[score], path, number)
+        text = "0" if score is None else "".join(cells[score : score + 1])
+        yield first, second, _score(text, path, number, needs_scores)
 
 
 def _find_header(
@@ -70,11 +76,11 @@ def _language_columns(cells: list[str], languages: Sequence[str]) -> list[list[i
     return [best_matches(code, zip(codes, itertools.count())) for code in languages]
 
 
-def _score(text: str, path: StrPath, line: int) -> float:
+def _score(text: str, path: StrPath, line: int, is_needed: bool = True) -> float:
     try:
-        score = float(text)
+        score = float(text.replace(",", "."))
     except ValueError:
         score = math.nan
-    if math.isnan(score):
+    if math.isnan(score) and is_needed:
         raise InputError(f"the alignment score {text[:40]!r} is not a number", path, line)
-    return score
+    return -math.inf if math.isnan(score) else score

@@ -1,4 +1,4 @@
-"""Giving each job GPUs of its own, with or without a scheduler."""
+"""Giving each job its GPUs, with or without a scheduler."""
 
 import itertools
 import logging
@@ -31,33 +31,47 @@ def visible_gpus() -> list[str]:
     return answer.stdout.split() if answer.returncode == 0 else []
 
 
-def claim_gpus(count: int) -> list[str]:
-    """Wait for `count` free cards, and hide the others from CUDA. Without any card, claim none."""
+def claim_gpus(count: int, jobs_per_gpu: int = 1) -> list[str]:
+    """Wait for `count` free cards, and hide the others from CUDA. Without any card, claim none.
+
+    With `jobs_per_gpu` above 1, a card is free while fewer such jobs, and no others, have it.
+    """
     cards = visible_gpus()
     if not cards:
         return []
     if count > len(cards):
         raise TermweaveError(f"the job asks for {count} GPUs, and this machine shows {len(cards)}")
-    if not (claimed := _try_to_claim(cards, count)):
+    if not (claimed := _try_to_claim(cards, count, jobs_per_gpu)):
         logger.info(f"Waiting for {count} of the GPUs {','.join(cards)}")
     while not claimed:
         time.sleep(SECONDS_BETWEEN_TRIES)
-        claimed = _try_to_claim(cards, count)
+        claimed = _try_to_claim(cards, count, jobs_per_gpu)
     os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(claimed)
     return claimed
 
 
-def _try_to_claim(cards: list[str], count: int) -> list[str]:
-    # Each SLURM job numbers its own cards from 0.
-    owner = f"{os.getuid()}-{os.environ.get('SLURM_JOB_ID', 'local')}"
-    folder = Path(tempfile.gettempdir(), f"termweave-gpus-{owner}")
-    held: dict[str, int] = {}
-    for card in cards:
-        if (descriptor := hold_lock(folder / card.replace("/", "-"))) is not None:
-            held[card] = descriptor
+def _try_to_claim(cards: list[str], count: int, jobs_per_gpu: int) -> list[str]:
+    """Every card gets its first job before any gets a second."""
+    held: dict[str, list[int]] = {}
+    for place, card in itertools.product(range(jobs_per_gpu), cards):
+        if card not in held and (locks := _lock_card(card, place, jobs_per_gpu > 1)):
+            held[card] = locks
         if len(held) == count:
             return list(held)
     # Two jobs that each kept some cards would wait for each other for ever.
-    for descriptor in held.values():
+    for descriptor in itertools.chain(*held.values()):
         os.close(descriptor)
     return []
+
+
+def _lock_card(card: str, place: int, is_shared: bool) -> list[int]:
+    """Lock the card, and one of its places for jobs."""
+    # Each SLURM job numbers its own cards from 0.
+    owner = f"{os.getuid()}-{os.environ.get('SLURM_JOB_ID', 'local')}"
+    path = Path(tempfile.gettempdir(), f"termweave-gpus-{owner}", card.replace("/", "-"))
+    if (whole := hold_lock(path, shared=is_shared)) is None:
+        return []
+    if (own := hold_lock(Path(f"{path}.{place}"))) is None:
+        os.close(whole)
+        return []
+    return [whole, own]

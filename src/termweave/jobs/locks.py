@@ -8,12 +8,15 @@ from pathlib import Path
 logger = logging.getLogger(__name__)
 
 
-def hold_lock(path: Path, wait: bool = False) -> int | None:
+def hold_lock(path: Path, wait: bool = False, shared: bool = False) -> int | None:
     """Lock `path` until exit or until the result is closed. None: another process has it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        fcntl.flock(
+            descriptor,
+            (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB),
+        )
     except BlockingIOError:
         os.close(descriptor)
         return None

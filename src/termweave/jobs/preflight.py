@@ -1,5 +1,6 @@
 """Checks of the user's files, made before any job starts."""
 
+from collections import deque
 from pathlib import Path
 
 from termweave.config.experiment import Experiment
@@ -26,7 +27,7 @@ TERM_LIST_HELP = "terms.lists names it; leave that key out to draw terms from th
 
 
 def check_files_exist(experiment: AnyExperiment) -> None:
-    """Cheap enough for every call of Snakemake, a dry run too."""
+    """Cheap enough for every call of Snakemake."""
     if isinstance(experiment, Experiment):
         _require_corpus(experiment)
         return
@@ -43,6 +44,7 @@ def check_contents(experiment: AnyExperiment) -> None:
     """Training doesn't depend on these files, so the rules alone would find a fault too late."""
     if isinstance(experiment, Experiment):
         _check_terms(experiment)
+        _check_scores(experiment)
         return
     for direction in experiment.directions:
         dev, *_ = [
@@ -90,10 +92,18 @@ def _check_terms(experiment: Experiment) -> None:
             Glossary.load(path, source_lang, target_lang)
 
 
+def _check_scores(experiment: Experiment) -> None:
+    """`read_corpus` lets a bad score pass, so that a change of `filter` need not run it again."""
+    if experiment.filter.best:
+        sources = experiment.corpus.train
+        deque(read_sources(sources, experiment.languages, "train", False, needs_scores=True), 0)
+
+
 def claim_experiment(name: str) -> None:
     """In place of Snakemake's lock, which outlives a killed run."""
-    if hold_lock(LOCKS / f"{name}.lock") is None:
+    if hold_lock(lock := LOCKS / f"{name}.lock") is None:
         raise TermweaveError(f"another run is at work on results/{name}; wait for it to end")
+    lock.touch()  # its date tells this run's logs from older ones
 
 
 def _test_sets(experiment: Experiment) -> list[tuple[str, ...]]:

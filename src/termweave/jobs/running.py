@@ -13,8 +13,10 @@ from typing import Any
 
 from termweave.allocator import reuse_freed_memory
 from termweave.errors import TermweaveError
+from termweave.jobs import contents
 from termweave.jobs.gpus import claim_gpus, visible_gpus
 from termweave.jobs.locks import hold_lock
+from termweave.jobs.time_limit import set_deadline
 from termweave.jobs.torchrun import torchrun_command
 
 logger = logging.getLogger(__name__)
@@ -36,8 +38,11 @@ def running(job: Any, distributed: bool = False) -> Iterator[None]:
             _take_over_outputs(job)
             cards = _take_gpus(job.resources)
             if distributed:
+                set_deadline()
                 _spread_over(len(cards), job.resources.get("nodes") or 1, job.threads)
+        digests = contents.users_files(job.input, job.output[0])
         yield
+        contents.record(digests, job.output[0])
         _log_usage()
     except (TermweaveError, OSError) as error:
         logger.error(f"error: {error}")
@@ -88,7 +93,7 @@ def _take_gpus(resources: Any) -> list[str]:
     if "gpu" in resources.get("gres", ""):
         cards = visible_gpus()
     elif resources.get("gpu"):
-        cards = claim_gpus(resources.get("gpu"))
+        cards = claim_gpus(resources.get("gpu"), resources.get("jobs_per_gpu") or 1)
     else:
         return []
     if cards:

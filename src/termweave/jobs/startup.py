@@ -4,24 +4,31 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from typing import Any
 
+from termweave.budget.machine import MOST_CORES, Device
 from termweave.config.experiment import Experiment
 from termweave.config.loading import AnyExperiment, validate_experiment
 from termweave.config.post_editing import PostEditingExperiment
 from termweave.errors import TermweaveError
-from termweave.files import StrPath, write_lines
+from termweave.files import StrPath
+from termweave.jobs.chosen import Chosen, completed
+from termweave.jobs.ending import small_corpus_advice
+from termweave.jobs.gpus import visible_gpus
 from termweave.jobs.preflight import check_contents, check_files_exist, claim_experiment
-from termweave.version import __version__
+from termweave.jobs.releases import began_under_0_1, mark_release, uses_alignment
 
-VERSION_FILE = "version.txt"
 KEEPS_METHOD = (
     "results/{} keeps the models that termweave 0.1 trained. To train ones that put a term in "
     "the place of its source word, set leca.aligned_terms or pretrained.aligned_terms to true."
+)
+KEEPS_DEFAULTS = (
+    "The config sets leca.training.updates, so LeCA keeps the demo's small shape. "
+    "To have a shape chosen, set budget."
 )
 
 
@@ -33,11 +40,46 @@ def default_config(workflow_folder: StrPath) -> str:
     return str(Path(str(workflow_folder), "config/config.yaml"))
 
 
-def load_or_exit(config: Mapping[str, Any], files: Sequence[StrPath]) -> AnyExperiment:
+def load_or_exit(
+    config: dict[str, Any], files: Sequence[StrPath], is_main: bool, resources: Any
+) -> tuple[AnyExperiment, Chosen | None]:
+    """Check `config`, and add the chosen settings to it.
+
+    `resources` are Snakemake's. `is_main` is false in a Snakemake that runs one job for another.
+    """
     with _exit_on_bad_input():
         experiment = validate_experiment(config, files)
+        if lacks_aspec(experiment):
+            return experiment, None
         check_files_exist(experiment)
-    return experiment
+        if not (isinstance(experiment, Experiment) and _wants_choices(experiment)):
+            return experiment, None
+        chosen = stored = Chosen.stored(experiment.name)
+        if is_main or not chosen:
+            chosen = Chosen.of(experiment, *_hardware(resources))
+        if chosen != stored:
+            advice = small_corpus_advice(chosen.corpus.pairs)
+            print(*chosen.describe(config, experiment.name), *advice, sep="\n", file=sys.stderr)
+        config.update(completed(config, chosen.missing_from(config)))
+        return validate_experiment(config, files), chosen
+
+
+def lacks_aspec(experiment: AnyExperiment) -> bool:
+    """Tell whether the licensed corpus is absent, which still lets Snakemake plan the jobs."""
+    folder = experiment.corpus.aspec if isinstance(experiment, Experiment) else None
+    return bool(folder) and not Path(folder or "", "train").is_dir()
+
+
+def _wants_choices(experiment: Experiment) -> bool:
+    """A number of updates means something only with the shape and the batch that it was set for."""
+    is_fixed = experiment.leca.training.updates or began_under_0_1(experiment.name)
+    return experiment.trains_from_scratch and bool(experiment.budget or not is_fixed)
+
+
+def _hardware(resources: Any) -> tuple[Device, int]:
+    if resources.nodes:  # only a cluster's executor has a number of jobs
+        return "gpu", MOST_CORES
+    return "gpu" if visible_gpus() else "cpu", resources.cores or os.cpu_count() or 1
 
 
 def stages(experiment: AnyExperiment) -> list[str]:
@@ -65,18 +107,28 @@ def end_at_a_closed_pipe() -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
 
 
-def start_or_exit(experiment: AnyExperiment) -> None:
+def start_or_exit(experiment: AnyExperiment, chosen: Chosen | None) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # Python's own setting
     share_busy_cores()
     with _exit_on_bad_input():
         claim_experiment(experiment.name)
+        check_files_exist(experiment)
         check_contents(experiment)
-        if not _began_under_0_1(experiment.name):
-            write_lines(Path("results", experiment.name, VERSION_FILE), [__version__])
-        elif isinstance(experiment, Experiment) and not (
-            uses_alignment(experiment, "leca") or uses_alignment(experiment, "pretrained")
-        ):
-            print(KEEPS_METHOD.format(experiment.name), file=sys.stderr)
+        if not began_under_0_1(experiment.name):
+            mark_release(experiment.name)
+        if chosen:
+            chosen.store(experiment.name)
+    if isinstance(experiment, Experiment):
+        sys.stderr.writelines(f"{notice}\n" for notice in _notices(experiment))
+
+
+def _notices(experiment: Experiment) -> Iterator[str]:
+    is_aligned = uses_alignment(experiment, "leca") or uses_alignment(experiment, "pretrained")
+    if began_under_0_1(experiment.name) and not is_aligned:
+        yield KEEPS_METHOD.format(experiment.name)
+    leca = experiment.leca
+    if leca.training.updates and "shape" not in leca.model_fields_set:
+        yield KEEPS_DEFAULTS
 
 
 def share_busy_cores() -> None:
@@ -91,21 +143,6 @@ def share_busy_cores() -> None:
 def _running_processes() -> int:
     time.sleep(0.01)
     return int(Path("/proc/loadavg").read_text().split()[3].partition("/")[0])
-
-
-def uses_alignment(experiment: Experiment, section: str) -> bool:
-    """Tell whether the model of `leca` or of `pretrained` learns from aligned terms.
-
-    Unless the config says so, finished and interrupted trainings are never thrown away for it.
-    """
-    chosen = getattr(experiment, section).aligned_terms
-    return not _began_under_0_1(experiment.name) if chosen is None else chosen
-
-
-def _began_under_0_1(name: str) -> bool:
-    results = Path("results", name)
-    trained = (any(results.glob(f"*/{own}")) for own in ("training/*", "leca/*", "adapters.*"))
-    return not (results / VERSION_FILE).exists() and any(trained)
 
 
 @contextmanager

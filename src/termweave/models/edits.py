@@ -38,6 +38,11 @@ def common_subsequence(tokens: Sequence[int], target: Sequence[int]) -> list[tup
     return [(block.a + i, block.b + i) for block in blocks for i in range(block.size)]
 
 
+def deletions(tokens: Sequence[int], target: Sequence[int]) -> list[int]:
+    """The indices of the tokens that the oracle's common subsequence leaves out."""
+    return [edit.src_pos for edit in LCSseq.editops(tokens, target) if edit.tag == "delete"]
+
+
 def thin_out(target: Canvas, rng: Random) -> list[int]:
     """The indices left after deleting a random share of the free tokens."""
     share = rng.random()

@@ -1,7 +1,7 @@
 """The multi-source Levenshtein Transformer (Gu et al. 2019; Wan et al. 2020)."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from torch.nn import functional as F
 
 from termweave.arrays import pad_array
 from termweave.config.networks import ModelConfig
-from termweave.models.edits import FREE, MAX_INSERTED, Canvas, common_subsequence
+from termweave.models.edits import FREE, MAX_INSERTED, Canvas, deletions
 from termweave.models.leca import Leca
 from termweave.models.network import Network
 from termweave.models.tensors import attention_mask, pad, to_device
@@ -20,6 +20,7 @@ from termweave.text.tokens import EOS, GAP, PAD
 
 IGNORED = -100
 INSERTION_SMOOTHING = 0.01
+Padded = tuple[np.ndarray, np.ndarray]  # the tokens and the masks of a batch of canvases
 
 
 class MslevtExample(NamedTuple):
@@ -30,6 +31,7 @@ class MslevtExample(NamedTuple):
     goal: Canvas
     kept: list[int]  # indices into the goal: it learns to insert the others
     start: Canvas | None  # it learns to delete from this, or else from its own fill
+    deleted: Sequence[int] = ()  # the indices into the start that it learns to delete
 
     @property
     def inputs(self) -> list[int]:
@@ -84,73 +86,86 @@ class Mslevt(Network):
 
     def deletion_logits(self, canvases: Sequence[Canvas], context: EncoderOutput) -> Tensor:
         """[batch, length, 2]: keep, or delete."""
-        return at_least_fp32(self.deletion(self._read(canvases, context)[0]))
+        return self._deletion_logits(_padded(canvases), context)
 
     def insertion_logits(self, canvases: Sequence[Canvas], context: EncoderOutput) -> Tensor:
         """[batch, length - 1, 256]: how many tokens belong between two neighbours."""
-        states, _ = self._read(canvases, context)
-        return at_least_fp32(self.insertion(torch.cat([states[:, :-1], states[:, 1:]], dim=2)))
+        return self._insertion_logits(_padded(canvases), context)
 
     def token_probabilities(self, canvases: Sequence[Canvas], context: EncoderOutput) -> Tensor:
         """[batch, length, vocabulary], for the token after each: the offset of LeCA's decoder."""
-        states, attended = self._read(canvases, context)
+        states, attended = self._read(_padded(canvases), context)
         return self.predict(states, attended, context.tokens)
 
     def forward(self, examples: Sequence[MslevtExample], smoothing: float) -> Tensor:
         """The three heads' losses, summed."""
         context = self.encode([e.source for e in examples], [e.draft for e in examples])
-        token_loss, filled = self._token_loss(examples, context, smoothing)
-        flawed = [e.start or own for e, own in zip(examples, filled, strict=True)]
-        deletion_loss = self._deletion_loss(flawed, [e.goal for e in examples], context)
-        return token_loss + deletion_loss + self._insertion_loss(examples, context)
+        goals, kept = _padded([e.goal for e in examples]), pad_array([e.kept for e in examples], -1)
+        token_loss, filled = self._token_loss(goals, kept, context, smoothing)
+        # A GPU works on this one while the host runs the oracle for the next.
+        insertion_loss = self._insertion_loss(goals, kept, context)
+        return token_loss + insertion_loss + self._deletion_loss(examples, filled, context)
 
-    def _read(self, canvases: Sequence[Canvas], context: EncoderOutput) -> tuple[Tensor, Attended]:
-        tokens = pad([canvas.tokens for canvas in canvases], self.device)
-        mask = pad([canvas.mask for canvas in canvases], self.device, FREE)
+    def _read(self, canvases: Padded, context: EncoderOutput) -> tuple[Tensor, Attended]:
+        tokens, mask = (to_device(own, self.device) for own in canvases)
         embedded = self.embedding(tokens) + self.protection(mask)
         return self.decoder(embedded, context.memories, attention_mask(tokens))
 
-    def _insertion_loss(self, examples: Sequence[MslevtExample], context: EncoderOutput) -> Tensor:
-        logits = self.insertion_logits([e.goal.select(e.kept) for e in examples], context)
-        gaps = [[min(b - a - 1, MAX_INSERTED) for a, b in pairwise(e.kept)] for e in examples]
+    def _deletion_logits(self, canvases: Padded, context: EncoderOutput) -> Tensor:
+        return at_least_fp32(self.deletion(self._read(canvases, context)[0]))
+
+    def _insertion_logits(self, canvases: Padded, context: EncoderOutput) -> Tensor:
+        states, _ = self._read(canvases, context)
+        return at_least_fp32(self.insertion(torch.cat([states[:, :-1], states[:, 1:]], dim=2)))
+
+    def _insertion_loss(self, goals: Padded, kept: np.ndarray, context: EncoderOutput) -> Tensor:
+        tokens, mask = (np.take_along_axis(own, kept, axis=1) for own in goals)
+        canvases = np.where(kept < 0, PAD, tokens), np.where(kept < 0, FREE, mask)
+        gaps = np.where(kept[:, 1:] < 0, IGNORED, (np.diff(kept) - 1).clip(max=MAX_INSERTED))
+        logits = self._insertion_logits(canvases, context)
         return self._classification_loss(logits, gaps, INSERTION_SMOOTHING)
 
     def _token_loss(
-        self, examples: Sequence[MslevtExample], context: EncoderOutput, smoothing: float
-    ) -> tuple[Tensor, list[Canvas]]:
-        """The loss, and each goal with its missing tokens as the model would fill them."""
-        goals = pad_array([example.goal.tokens for example in examples])
-        tokens = np.where(goals == PAD, PAD, GAP)
-        for row, example in enumerate(examples):
-            tokens[row, example.kept] = goals[row, example.kept]
-        states, attended = self._read(_canvases(tokens, examples), context)
+        self, goals: Padded, kept: np.ndarray, context: EncoderOutput, smoothing: float
+    ) -> tuple[Tensor, np.ndarray]:
+        """The loss, and each goal's tokens with the missing ones as the model would fill them."""
+        wanted, mask = goals
+        tokens = np.where(wanted == PAD, PAD, GAP)
+        shown = np.arange(len(kept))[:, None], kept.clip(0)  # the start mark is always kept
+        tokens[shown] = wanted[shown]
+        states, attended = self._read((tokens.copy(), mask), context)
         gaps = np.flatnonzero(tokens == GAP)
-        following, places = (to_device(a, self.device) for a in (np.roll(goals, -1, 1), gaps - 1))
-        loss, logits = self.pointer.loss(
+        following, places = (to_device(a, self.device) for a in (np.roll(wanted, -1, 1), gaps - 1))
+        loss, likeliest = self.pointer.loss(
             states, attended, context.tokens, self.table, following, places, smoothing
         )
-        tokens.flat[gaps] = logits.detach().argmax(dim=1).cpu().numpy()
-        return loss, _canvases(tokens, examples)
+        tokens.flat[gaps] = likeliest.cpu().numpy()
+        return loss, tokens
 
     def _deletion_loss(
-        self, flawed: list[Canvas], goals: list[Canvas], context: EncoderOutput
+        self, examples: Sequence[MslevtExample], filled: np.ndarray, context: EncoderOutput
     ) -> Tensor:
-        labels = []
-        for canvas, goal in zip(flawed, goals, strict=True):
-            right = {index for index, _ in common_subsequence(canvas.tokens, goal.tokens)}
-            mask = enumerate(canvas.mask)
-            labels.append([int(i not in right) if flag == FREE else IGNORED for i, flag in mask])
-        return self._classification_loss(self.deletion_logits(flawed, context), labels, 0.0)
+        flawed = [
+            e.start or Canvas(row[: len(e.goal.mask)].tolist(), e.goal.mask)
+            for e, row in zip(examples, filled, strict=True)
+        ]
+        tokens, mask = _padded(flawed)
+        wrong = [
+            e.deleted if e.start else deletions(own.tokens, e.goal.tokens)
+            for e, own in zip(examples, flawed, strict=True)
+        ]
+        labels = np.zeros_like(tokens)
+        labels[np.arange(len(wrong)).repeat([*map(len, wrong)]), [*chain(*wrong)]] = 1
+        labels[(mask != FREE) | (tokens == PAD)] = IGNORED
+        return self._classification_loss(self._deletion_logits((tokens, mask), context), labels, 0)
 
-    def _classification_loss(
-        self, logits: Tensor, labels: list[list[int]], smoothing: float
-    ) -> Tensor:
-        wanted = pad(labels, self.device, IGNORED).flatten()
+    def _classification_loss(self, logits: Tensor, labels: np.ndarray, smoothing: float) -> Tensor:
+        wanted = to_device(labels.flatten(), self.device)
         return F.cross_entropy(
             logits.flatten(0, 1), wanted, reduction="sum", label_smoothing=smoothing
         )
 
 
-def _canvases(tokens: np.ndarray, examples: Sequence[MslevtExample]) -> list[Canvas]:
-    mask = [example.goal.mask for example in examples]
-    return [Canvas(row[: len(own)], own) for row, own in zip(tokens.tolist(), mask, strict=True)]
+def _padded(canvases: Sequence[Canvas]) -> Padded:
+    tokens, masks = zip(*canvases, strict=True)
+    return pad_array(tokens), pad_array(masks, FREE)

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from termweave.models.output_layer import target_log_probs
 from termweave.models.transformer import Attended, at_least_fp32
 from termweave.text.tokens import FIRST_SLOT
 
@@ -34,22 +35,22 @@ class Pointer(nn.Module):
         places: Tensor,
         smoothing: float,
     ) -> tuple[Tensor, Tensor]:
-        """The summed loss at `places`, which index the flattened `targets`, and the logits there.
+        """The summed loss at `places`, and the output layer's likeliest token at each.
 
-        Only the target's copy mass is needed. The mixing is done in fp32 log space.
+        `places` index the flattened `targets`. Only the target's copy mass is needed. The mixing
+        is done in fp32 log space.
         """
         is_target = inputs[:, None, :] == targets[:, :, None]
         copied = (_copy_weights(attended, inputs) * is_target).sum(dim=-1).flatten()[places]
         gate = self._gate_logits(states, attended).flatten()[places]
         states, targets = states.flatten(0, 1).index_select(0, places), targets.flatten()[places]
-        logits = at_least_fp32(F.linear(states, table))
-        generated = -F.cross_entropy(logits, targets, reduction="none")
+        generated, likeliest = target_log_probs(states, table, targets)
         likelihood = torch.logaddexp(
             F.logsigmoid(gate) + generated, F.logsigmoid(-gate) + (copied + TINY).log()
         )
         # The mean log-probability of all tokens, without another pass over the vocabulary.
         uniform = generated + (states * (table.mean(dim=0) - F.embedding(targets, table))).sum(-1)
-        return -((1 - smoothing) * likelihood + smoothing * uniform).sum(), logits
+        return -((1 - smoothing) * likelihood + smoothing * uniform).sum(), likeliest
 
     def _gate_logits(self, states: Tensor, attended: Attended) -> Tensor:
         joined = torch.cat([attended.context.to(states.dtype), states], dim=-1)

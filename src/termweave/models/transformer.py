@@ -215,12 +215,15 @@ def as_bias(mask: Tensor, like: Tensor) -> Tensor:
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
-    if mask is None or not torch.jit.is_tracing():
+    # Exported, the fused operation copies the keys twice more. On a CPU its backward pass is slow.
+    is_exported = mask is not None and torch.jit.is_tracing()
+    if not (is_exported or (queries.requires_grad and queries.is_cpu)):
         mixed = F.scaled_dot_product_attention(queries, keys, values, mask, is_causal=mask is None)
         return _join_heads(mixed)
-    # As exported, the fused operation would make two more copies of the keys.
+    if mask is None:
+        mask = torch.ones(queries.shape[2], keys.shape[2], dtype=torch.bool).tril()
     bias = as_bias(mask, queries) if mask.dtype == torch.bool else mask
-    return _join_heads(_attention_weights(queries, keys, bias) @ values)
+    return _join_heads(_attention_weights(queries, keys, bias).to(values.dtype) @ values)
 
 
 def _attention_weights(queries: Tensor, keys: Tensor, bias: Tensor) -> Tensor:

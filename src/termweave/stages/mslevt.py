@@ -11,7 +11,15 @@ from termweave.config.networks import ModelConfig, MslevtSettings, Regime
 from termweave.data.columns import Column
 from termweave.errors import TermweaveError
 from termweave.files import StrPath
-from termweave.models.edits import FREE, OPENS, Canvas, common_subsequence, protected, thin_out
+from termweave.models.edits import (
+    FREE,
+    OPENS,
+    Canvas,
+    common_subsequence,
+    deletions,
+    protected,
+    thin_out,
+)
 from termweave.models.leca import Leca
 from termweave.models.mslevt import Mslevt, MslevtExample
 from termweave.text.subwords import Vocabulary
@@ -40,15 +48,16 @@ class MslevtDataset:
     def example(self, index: int, rng: Random) -> MslevtExample:
         kind, row = self._pairs[index]
         goal = _protect_terms(self._targets[kind][row], self._terms[row]).framed()
-        start = None
+        start, deleted = None, []
         if rng.random() >= FROM_THE_START:
             kept = thin_out(goal, rng)
         elif self._edits_draft:
             start = Canvas(self._start[row], self._mask[row]).framed()
             kept = [index for _, index in common_subsequence(start.tokens, goal.tokens)]
+            deleted = deletions(start.tokens, goal.tokens)
         else:
             kept = [index for index, flag in enumerate(goal.mask) if flag != FREE]
-        return MslevtExample(self._source[row], self._draft[row], goal, kept, start)
+        return MslevtExample(self._source[row], self._draft[row], goal, kept, start, deleted)
 
 
 def _protect_terms(target: list[int], listed: list[int]) -> Canvas:

@@ -1,6 +1,8 @@
 """The stream of training batches. Its state is three numbers, so training can resume anywhere."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from functools import partial
 from itertools import count
 from random import Random
 from typing import Any, NamedTuple, Protocol
@@ -8,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from termweave.arrays import cut_batches
+from termweave.workers import can_fork, map_ahead
 
 POOL_SENTENCES = 16_384  # drawn together and sorted by length, so that batches need little padding
 
@@ -40,21 +43,42 @@ class Batch(NamedTuple):
         return sum(len(example.target) + 1 for example in self.examples)
 
 
+class _Pool(NamedTuple):
+    epoch: int
+    number: int
+    indices: np.ndarray
+
+
 def stream_batches(
-    dataset: Dataset, tokens: int, seed: int, start: IteratorState
-) -> Iterator[Batch]:
-    """Batches without end. Each depends on the seed and the iterator state, and on nothing else."""
+    dataset: Dataset, tokens: int, seed: int, start: IteratorState, workers: int = 0
+) -> Generator[Batch, None, None]:
+    """Batches without end. Each depends on the seed and the iterator state, and on nothing else.
+
+    With `workers`, so many processes draw them ahead.
+    """
+    draw, pools = partial(_draw, dataset, tokens, seed), _pools(len(dataset), seed, start)
+    drawn = (
+        map_ahead(draw, pools, workers, workers, outlasts_sigterm=True)
+        if workers and can_fork()
+        else (draw(pool) for pool in pools)
+    )
+    with closing(drawn):
+        yield from (batch for batches in drawn for batch in batches if batch.following > start)
+
+
+def _pools(size: int, seed: int, start: IteratorState) -> Iterator[_Pool]:
     for epoch in count(start.epoch):
-        order = np.random.default_rng([seed, epoch]).permutation(len(dataset))
-        for pool, indices in enumerate(np.array_split(order, -(-len(order) // POOL_SENTENCES))):
-            if (epoch, pool) < start[:2]:
-                continue
-            rng = Random(f"{seed} {epoch} {pool}")
-            batches = make_batches([dataset.example(i, rng) for i in indices.tolist()], tokens)
-            rng.shuffle(batches)
-            for number, examples in enumerate(batches):
-                if (epoch, pool, number) >= start:
-                    yield Batch(examples, IteratorState(epoch, pool, number + 1))
+        order = np.random.default_rng([seed, epoch]).permutation(size)
+        for number, indices in enumerate(np.array_split(order, -(-size // POOL_SENTENCES))):
+            if (epoch, number) >= start[:2]:
+                yield _Pool(epoch, number, indices)
+
+
+def _draw(dataset: Dataset, tokens: int, seed: int, pool: _Pool) -> list[Batch]:
+    rng = Random(f"{seed} {pool.epoch} {pool.number}")
+    batches = make_batches([dataset.example(i, rng) for i in pool.indices.tolist()], tokens)
+    rng.shuffle(batches)
+    return [Batch(own, IteratorState(*pool[:2], done)) for done, own in enumerate(batches, 1)]
 
 
 def make_batches(examples: Sequence[Example], tokens: int) -> list[list[Example]]:

@@ -2,10 +2,11 @@
 
 import logging
 import math
+import os
 import signal
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -21,15 +22,18 @@ from termweave.files import StrPath
 from termweave.hardware import mixed_precision
 from termweave.models.network import Trainable
 from termweave.progress import Progress
+from termweave.training import DEADLINE
 from termweave.training.batches import Batch, Dataset, IteratorState, make_batches, stream_batches
 from termweave.training.checkpoints import Checkpoint
 from termweave.training.curves import Curves
 from termweave.training.optimisers import learning_rate
 from termweave.training.process_group import ProcessGroup
 from termweave.training.updates import Updater
+from termweave.workers import core_count
 
 logger = logging.getLogger(__name__)
 MAX_SKIPPED_IN_A_ROW = 10
+MOST_WORKERS = {"cpu": 1, "cuda": 4}  # that draw batches
 
 
 @dataclass(frozen=True)
@@ -67,24 +71,28 @@ class Trainer:
         """Train to the end, and write the weights that did best on dev."""
         history, settings = self._history, self._settings
         progress = Progress("training", settings.updates, "updates", history.updates)
-        with _termination_requests() as terminated, progress:
-            for batches in self._batches_of_updates():
+        updates, deadline = self._batches_of_updates(), float(os.environ.get(DEADLINE, "inf"))
+        with _termination_requests() as terminated, progress, closing(updates):
+            for batches in updates:
                 loss = self._update(batches)
-                progress.advance(note=f"({self._share_done():.0%}, loss {loss:.3f})")
+                share = self._share_done()
+                progress.advance(note=f"({share:.0%}, loss {loss:.3f})", share_done=share)
                 if history.updates % settings.validate_every == 0:
                     self._validate()
-                self._save_if_due(terminated.is_set())
+                self._save_if_due(terminated.is_set() or time.time() >= deadline)
             if history.recent_losses:
                 self._validate()
             self._finish(output)
 
-    def _batches_of_updates(self) -> Iterator[list[Batch]]:
+    def _batches_of_updates(self) -> Generator[list[Batch], None, None]:
         history, settings = self._history, self._settings
+        workers = min(max(core_count() - 1, 1), MOST_WORKERS[self._group.device.type])
         for dataset, end in self._stages[history.stage :]:
             start = IteratorState(*history.place)
-            stream = stream_batches(dataset, settings.batch_tokens, settings.seed, start)
-            while self._share_done() < end and not self._out_of_patience():
-                yield list(islice(stream, self._updater.batches_per_update))
+            stream = stream_batches(dataset, settings.batch_tokens, settings.seed, start, workers)
+            with closing(stream):
+                while self._share_done() < end and not self._out_of_patience():
+                    yield list(islice(stream, self._updater.batches_per_update))
             history.stage, history.sentences, history.place = history.stage + 1, 0, (0, 0, 0)
             history.validations_since_best = 0
 
@@ -156,7 +164,7 @@ class Trainer:
             self._last_saved = time.monotonic()
         if stopping:
             self._group.all_reduce(0)  # no process leaves before the checkpoint is whole
-            logger.warning(f"terminated; will resume after update {self._history.updates:,}")
+            logger.warning(f"stopped; will resume after update {self._history.updates:,}")
             raise SystemExit(128 + signal.SIGTERM)
 
     def _finish(self, output: StrPath) -> None:

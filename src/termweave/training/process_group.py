@@ -1,9 +1,10 @@
 """The processes that train one model together. Without torchrun, the group has one."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import compress
 
 import torch
 from torch import distributed
@@ -24,11 +25,34 @@ class ProcessGroup:
 
     def all_reduce(self, *values: float | torch.Tensor) -> list[float]:
         """Sum each value over the processes."""
+        if self.size == 1:  # a number that is sent to a GPU and back would wait for its queue
+            return list(map(float, values))
         parts = [torch.as_tensor(v, dtype=torch.float64, device=self.device) for v in values]
         summed = torch.stack(parts)
-        if self.size > 1:
-            distributed.all_reduce(summed)
+        distributed.all_reduce(summed)
         return summed.tolist()
+
+    def broadcast(self, weights: Sequence[torch.Tensor]) -> None:
+        """Give every process the main one's weights."""
+        for weight in weights if self.size > 1 else ():
+            distributed.broadcast(weight.detach(), 0)
+
+    def sum_gradients(self, weights: Sequence[torch.Tensor]) -> None:
+        """Sum each weight's gradient over the processes. Under layer drop, some have none.
+
+        Unlike `DistributedDataParallel`, this is all that the processes exchange in an update.
+        So one of them can run its batches again alone, when its memory runs out.
+        """
+        if self.size == 1:
+            return
+        counts = torch.tensor([int(w.grad is not None) for w in weights], device=self.device)
+        distributed.all_reduce(counts)
+        sent = []
+        for weight in compress(weights, counts.tolist()):
+            weight.grad = torch.zeros_like(weight) if weight.grad is None else weight.grad
+            sent.append(distributed.all_reduce(weight.grad, async_op=True))
+        for work in sent:
+            work.wait()
 
 
 @contextmanager

@@ -5,13 +5,11 @@ from __future__ import annotations
 import logging
 import math
 from collections.abc import Iterator
-from contextlib import nullcontext
 from random import Random
 from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
-from torch.nn.parallel import DistributedDataParallel
 
 from termweave.errors import TermweaveError
 from termweave.hardware import mixed_precision
@@ -32,7 +30,8 @@ JOINED_TOKENS = {"cuda": 16_000}
 class Updater:
     def __init__(self, model: Trainable, settings: TrainingSettings, group: ProcessGroup) -> None:
         self._model, self._settings, self._group = model, settings, group
-        self._parallel = DistributedDataParallel(model) if group.size > 1 else None
+        self._weights = [weight for weight in model.parameters() if weight.requires_grad]
+        group.broadcast(self._weights)
         self._parts = 1  # how many parts a batch is cut into to fit the device's memory
         self.optimisers = build_optimisers(model, settings)
         wanted = math.ceil((settings.update_tokens or 1) / settings.batch_tokens)
@@ -45,11 +44,8 @@ class Updater:
         """Learn from the batches, and return the loss a token: NaN if the update was skipped."""
         tokens = sum(batch.tokens for batch in batches)
         own_loss = self._gather_gradients(batches[self._group.rank :: self._group.size], tokens)
-        if self._parallel is not None:
-            # All real work ran unsynchronised, so a process may redo it alone when memory runs
-            # out. This pass adds nothing to the gradients, and has them averaged.
-            (self._loss(batches[0].examples[:1]) * 0).backward()
-        norm = torch.nn.utils.clip_grad_norm_(self._model.parameters(), MAX_GRADIENT_NORM)
+        self._group.sum_gradients(self._weights)
+        norm = torch.nn.utils.clip_grad_norm_(self._weights, MAX_GRADIENT_NORM)
         loss, norms = self._group.all_reduce(own_loss, norm)
         if not math.isfinite(loss + norms):
             return math.nan
@@ -66,8 +62,7 @@ class Updater:
         while True:
             self._model.zero_grad()
             try:
-                with self._parallel.no_sync() if self._parallel else nullcontext():
-                    return sum((self._backward(batch, tokens) for batch in batches), 0.0)
+                return sum((self._backward(batch, tokens) for batch in batches), 0.0)
             except torch.OutOfMemoryError as error:
                 if self._parts >= max(len(batch.examples) for batch in batches):
                     raise TermweaveError("one sentence does not fit the GPU's memory") from error
@@ -80,7 +75,7 @@ class Updater:
         total: Tensor | float = 0.0
         for examples in self._portions(batch.examples):
             loss = self._loss(examples)
-            (loss * (self._group.size / tokens)).backward()
+            (loss / tokens).backward()
             total = total + loss.detach()
         return total
 
@@ -91,4 +86,4 @@ class Updater:
 
     def _loss(self, examples: list[Example]) -> Tensor:
         with mixed_precision(self._group.device):
-            return (self._parallel or self._model)(examples, self._settings.label_smoothing)
+            return self._model(examples, self._settings.label_smoothing)
