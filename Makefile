@@ -13,7 +13,6 @@ $(INSTALLED): pyproject.toml envs/requirements.txt
 
 demo: install
 	$(BIN)/snakemake --cores all --configfile config/config.yaml
-	@$(BIN)/python -m termweave.report.summary results/demo
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -12,6 +12,7 @@ terms:
 
 # No training takes much over 20 minutes of one core.
 leca:
+  shape: {width: 128, heads: 4, feed_forward: 512, encoder_layers: 3, decoder_layers: 2}
   training: {updates: 5000}
 
 distil:

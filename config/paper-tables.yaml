@@ -22,6 +22,7 @@ filter: {max_words: 40, max_characters: 400}
 
 # Shorter trainings than the demo's: three minutes of one core for LeCA.
 leca:
+  shape: {width: 128, heads: 4, feed_forward: 512, encoder_layers: 3, decoder_layers: 2}
   aligned_terms: false
   ensemble: 2
   training: {updates: 800, learning_rate: 0.008, warmup: 60, validate_every: 200}

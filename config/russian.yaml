@@ -17,6 +17,7 @@ corpus:
 filter: {max_words: 40, max_characters: 400}
 
 leca:
+  shape: {width: 128, heads: 4, feed_forward: 512, encoder_layers: 3, decoder_layers: 2}
   training: {updates: 2800, validate_every: 560}
 
 mslevt: {regimes: []}

@@ -8,6 +8,7 @@ MAX_PLACEHOLDERS_PER_RECORD = 1_000
 MAX_DRAFT_STRETCH = 2_000  # characters of a draft that are mended in one piece
 MAX_GLOSSARY_ENTRIES = 1_000_000
 MAX_BEAM = 1_000
+MAX_N_BEST = 100
 MAX_BRANCHES = 500  # sentences that one ICU message gives
 MAX_FILE_BYTES = 1_000_000_000  # of a catalogue or a document, which is read whole
 MAX_MEMORY_ENTRIES = 10_000_000

@@ -2,15 +2,17 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import regex
 
+from termweave.alternatives import combined
 from termweave.errors import InputError, NoValidTranslation
 from termweave.masking import mask
 from termweave.masking.base import Mask
 from termweave.masking.losses import lost_in_translation, with_literal_terms
-from termweave.records import Outcome, Record, TermSpan, Translation, latest
+from termweave.records import Alternative, Outcome, Record, TermSpan, Translation, latest
 from termweave.steps import Steps
 from termweave.syntax import icu
 from termweave.syntax.prose import readable
@@ -114,11 +116,14 @@ class Pipeline:
         return {
             key: own
             if isinstance(own := found[index], InputError)
-            else Outcome(
-                self._unmasked(records[key], used, own.text), own.stage, used.unmask(own.draft)
-            )
+            else self._unmasked_outcome(records[key], used, own)
             for index, (key, used) in enumerate(masks.items())
         }
+
+    def _unmasked_outcome(self, record: Record, used: Mask, outcome: Outcome) -> Outcome:
+        unmasked = partial(self._unmasked, record, used)
+        others = tuple(Alternative(unmasked(text), score) for text, score in outcome.alternatives)
+        return Outcome(unmasked(outcome.text), outcome.stage, used.unmask(outcome.draft), others)
 
     def _unmasked(self, record: Record, used: Mask, text: str) -> str:
         """A backtick that the model made up can pair with a code span's, and so hide a term."""
@@ -148,7 +153,24 @@ class Pipeline:
         found = self.checker.occurrences(source, prose, terms)
         spans = (self._term_span(*pair, prose, text) for pair in zip(terms, found, strict=True))
         draft = record.draft if record.draft and record.has_draft else outcome.draft
-        return Translation(text, tuple(spans), outcome.stage, draft, tuple(terms))
+        others = self._alternatives(record, outcome)
+        return Translation(text, tuple(spans), outcome.stage, draft, tuple(terms), (), others)
+
+    def _alternatives(self, record: Record, outcome: Outcome) -> tuple[Alternative, ...]:
+        """Keep the translation, and the best others that pass every check as a whole."""
+        if not self.steps.n_best:
+            return ()
+        first, *others = outcome.alternatives or [Alternative(outcome.text, None)]
+        kept = {first.translation: first}
+        for own in others:
+            text, is_needed = own.translation, len(kept) < self.steps.n_best.wanted
+            if is_needed and text not in kept and self._is_sound(record, text):
+                kept[text] = own
+        return tuple(kept.values())
+
+    def _is_sound(self, record: Record, text: str) -> bool:
+        has_all = lost_in_translation(record, text, self.checker) is None
+        return has_all and not self._violations(record, text)
 
     def _term_span(self, term: Term, found: dict[Span, str], prose: str, text: str) -> TermSpan:
         if not found:
@@ -171,6 +193,10 @@ def _joined(record: Record, parts: Mapping[icu.Keys, Outcome | InputError]) -> O
         return Outcome(record.draft or "", stage, record.draft or "")
     if () in parts and not icu.has_choices(record.source):
         return outcomes[0]
-    texts, _, drafts = zip(*outcomes, strict=True)
-    text, draft = (icu.assemble(list(map(icu.Branch, parts, own))) for own in (texts, drafts))
-    return Outcome(text, stage, draft)
+
+    def assembled(texts: Sequence[str]) -> str:
+        return icu.assemble(list(map(icu.Branch, parts, texts)))
+
+    texts, _, drafts, choices = zip(*outcomes, strict=True)
+    others = combined(choices, max(map(len, choices)), assembled) if all(choices) else ()
+    return Outcome(assembled(texts), stage, assembled(drafts), others)

@@ -75,12 +75,18 @@ class Segment:
     error: str = ""  # why the model gave no text
 
 
+class Alternative(NamedTuple):
+    translation: str
+    score: float | None  # None for a text that the model did not write
+
+
 class Outcome(NamedTuple):
     """What the steps made of a record, before it is checked as a whole."""
 
     text: str
     stage: Stage
     draft: str
+    alternatives: tuple[Alternative, ...] = ()
 
 
 def latest(stages: Iterable[Stage]) -> Stage:
@@ -100,6 +106,7 @@ class Translation:
     draft: str  # the text before any repair
     required: tuple[Term, ...] = ()  # what each of `terms` was asked for as
     violations: tuple[Violation, ...] = ()  # of a draft that is left for review
+    alternatives: tuple[Alternative, ...] = ()  # with `n_best`; the first is `text`
 
 
 def as_rows(**columns: Iterable[Any] | None) -> list[tuple[Any, ...]]:

@@ -161,6 +161,14 @@ def checked(segment: Segment, checker: Checker) -> Segment:
     return replace(segment, violations=tuple(violations))
 
 
+def finished(segment: Segment, backend: Backend, checker: Checker) -> Segment:
+    """Give a text of ours its capital and its width, and check the segment."""
+    if not segment.from_draft:
+        text = widened(with_opening_capital(segment, checker), segment.terms, backend, checker)
+        segment = replace(segment, text=text)
+    return checked(segment, checker)
+
+
 def join_segments(segments: Sequence[Segment], language: str) -> str:
     """Join the texts. A draft keeps its own spacing; ours gets that of the language."""
     if segments[0].from_draft:

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, islice
+from typing import Protocol
 
 from termweave import segments as split
+from termweave.alternatives import combined
 from termweave.backends.base import Backend
 from termweave.errors import InputError, NoValidTranslation
-from termweave.records import Outcome, Record, Segment, latest
+from termweave.records import Alternative, Outcome, Record, Segment, latest
 from termweave.segments import Passages
 from termweave.terms.violations import Checker, Violation
 
@@ -23,6 +26,18 @@ class Step:
     with_terms: bool = True  # or it sees only the placeholders
 
 
+class Ranker(Protocol):
+    """Lists alternatives for each segment: about `count`, of which `wanted` are kept in the end."""
+
+    @property
+    def wanted(self) -> int: ...
+    @property
+    def count(self) -> int: ...
+    def __call__(
+        self, segments: Sequence[Segment], checker: Checker
+    ) -> list[list[Alternative]]: ...
+
+
 @dataclass(frozen=True)
 class Steps:
     backend: Backend
@@ -30,6 +45,7 @@ class Steps:
     first_pass: Run
     repairs: Sequence[Step]
     last_resort: Step | None  # for sentences that are each right, but wrong once joined
+    n_best: Ranker | None = None
 
     def run(self, records: dict[int, Record]) -> dict[int, Outcome | InputError]:
         """Translate the records, or mend their drafts, as well as the steps can."""
@@ -49,9 +65,11 @@ class Steps:
             passages = self._apply(step, passages)
         faulty = {i: own for i, own in passages.items() if self._faults(records[i], own)}
         passages |= self._apply(self.last_resort, faulty) if self.last_resort else {}
+        alternatives = self._alternatives(records, passages)
         for index, own in passages.items():
             stage = latest(segment.stage for segment in own)
-            results[index] = Outcome(self._text(records[index], own), stage, drafts[index])
+            text, others = self._text(records[index], own), alternatives.get(index, ())
+            results[index] = Outcome(text, stage, drafts[index], others)
             if errors := [segment.error for segment in own if segment.error]:
                 results[index] = NoValidTranslation(errors[0])
         return results
@@ -77,12 +95,27 @@ class Steps:
         results = step.run([passages[index][number] for index, number in places], checker)
         passages = {index: list(own) for index, own in passages.items()}
         for (index, number), segment in zip(places, results, strict=True):
-            if not segment.from_draft:
-                text = split.with_opening_capital(segment, self.checker)
-                text = split.widened(text, segment.terms, self.backend, self.checker)
-                segment = replace(segment, text=text)
-            passages[index][number] = split.checked(segment, self.checker)
+            passages[index][number] = split.finished(segment, self.backend, self.checker)
         return passages
+
+    def _alternatives(
+        self, records: dict[int, Record], passages: Passages
+    ) -> dict[int, tuple[Alternative, ...]]:
+        if not self.n_best:
+            return {}
+        ours = {index: own for index, own in passages.items() if not records[index].has_draft}
+        found = iter(self.n_best([*chain(*ours.values())], self.checker))
+        return {
+            i: combined(
+                islice(found, len(own)), self.n_best.count, partial(self._with, records[i], own)
+            )
+            for i, own in ours.items()
+        }
+
+    def _with(self, record: Record, segments: list[Segment], texts: Sequence[str]) -> str:
+        return self._text(
+            record, [replace(s, text=t) for s, t in zip(segments, texts, strict=True)]
+        )
 
     def _text(self, record: Record, segments: list[Segment]) -> str:
         text = split.join_segments(segments, self.backend.target.language)

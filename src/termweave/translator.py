@@ -123,8 +123,9 @@ class Translator:
 
         `formats` has each source's gettext flag, such as `c-format`, where that is known, and
         `contexts` a note on it. `tm` is a translation memory, or its files.
-        `options` are `repair`, `match` and `beam`, for this call. A record that cannot be
-        translated raises `InputError`. With `return_errors`, the error takes its place in the list.
+        `options` are `repair`, `match` and `beam`, for this call, and `n_best`, the number of
+        `alternatives`. A record that cannot be translated raises `InputError`.
+        With `return_errors`, the error takes its place in the list.
         """
         self.check_drafts(0)
         rows = as_rows(sources=sources, terms=terms, formats=formats, contexts=contexts)

@@ -170,3 +170,12 @@ def test_a_record_without_a_valid_translation_is_named_and_the_others_are_kept(r
     assert run("translate in.tsv", in_tsv=rows) == 1
     assert capsys.readouterr().out == "%sの合鍵を送ります。\n\n%sの合鍵を開きます。\n"
     assert "in.tsv:2: no valid translation" in caplog.text
+
+
+def test_n_best_writes_json_lines_and_never_drops_them_silently(run, capsys):
+    assert run("translate in.txt --glossary g.csv --n-best 3", in_txt="Open the file of %s.") == 0
+    record = json.loads(capsys.readouterr().out)
+    assert [list(own) for own in record["alternatives"]] == [["translation", "score"]] * 3
+    assert all("ファイル" in own["translation"] for own in record["alternatives"])
+    assert run("translate in.txt --n-best 3 -o out.txt") == 2
+    assert "suffix .jsonl" in capsys.readouterr().err

@@ -4,7 +4,7 @@ import pytest
 
 from termweave.config.corpus import FilterSettings, HoldOut
 from termweave.data.filtering import filter_corpus
-from termweave.data.holdout import hold_out
+from termweave.data.holdout import fitted, hold_out
 from termweave.data.pairs import Pair, write_pairs
 from termweave.errors import InputError
 from termweave.files import read_lines, write_lines
@@ -72,3 +72,15 @@ def test_dev_and_test_are_distinct_sentences_whatever_the_order(tmp_path):
 def test_too_small_a_corpus_names_the_setting(tmp_path):
     with pytest.raises(InputError, match=r"gives 1; lower corpus\.hold_out\.pairs"):
         held_out(tmp_path, [Pair("a b c d e", "文")], "dev")
+
+
+@pytest.mark.parametrize(
+    ("pairs", "words", "held_out"), [(900, 8, 45), (1941, 2, 97), (12_000, 8, 500)]
+)
+def test_an_unset_hold_out_fits_the_corpus(tmp_path, pairs, words, held_out):
+    rows = (Pair(f"w{n} " * words, f"v{n} " * words, 0.0) for n in range(pairs))
+    write_pairs(tmp_path / "corpus", rows)
+    size = fitted(tmp_path / "corpus", ["de", "en"], HoldOut(), FilterSettings())
+    assert (
+        len(hold_out(tmp_path / "corpus", "dev", ["de", "en"], size, FilterSettings())) == held_out
+    )

@@ -62,7 +62,6 @@ def test_a_score_column_is_read(tmp_path):
         (CLEAN.replace("\t", "|"), ":1: no header names the columns en and ja"),
         ("en\tja\ten\n", ":1: the header needs exactly one column each"),
         ("en\tja\n", "holds no sentence pair"),
-        ("en\tja\tscore\na\tb\t0,5\n", ":2: the alignment score '0,5' is not a number"),
         (CLEAN.encode("shift_jis"), ":2: not UTF-8"),
     ],
 )
@@ -132,3 +131,22 @@ def test_a_table_saved_as_csv(tmp_path, delimiter):
     (tmp_path / "pairs.csv").write_bytes(rows.replace("|", delimiter).encode("utf-8-sig"))
     pairs = [row[:2] for row in read_table(tmp_path / "pairs.csv", ("en", "ja"))]
     assert pairs == [(f'Yes{delimiter} "sir"', f"はい{delimiter} と"), ("Two\nlines", "行")]
+
+
+@pytest.mark.parametrize(
+    ("languages", "pair"),
+    [(("en", "ja"), ("Open %s", "%s を開く")), (("de", "ru"), ("Datei", "Файл PDF"))],
+)
+def test_swapped_columns_are_refused_where_the_scripts_show_it(tmp_path, languages, pair):
+    header = "\t".join(languages)
+    rows = "\t".join(pair), "\t".join(reversed(pair))
+    assert sides(saved(tmp_path, f"{header}\n{rows[0]}\n{rows[0]}\n{rows[1]}"), languages)
+    with pytest.raises(InputError, match=r"corpus\.tsv: the two sides look swapped"):
+        read(saved(tmp_path, f"{header}\n{rows[1]}\n"), languages)
+
+
+def test_a_score_may_have_a_decimal_comma_or_be_empty_while_unused(tmp_path):
+    path = saved(tmp_path, "en\tja\tscore\nA cat\t猫\t0,5\nA dog\t犬\t\n")
+    assert [pair.score for pair in read(path)] == [0.5, float("-inf")]
+    with pytest.raises(InputError, match=r"corpus\.tsv:3: the alignment score"):
+        list(read_table(path, ("en", "ja"), needs_scores=True))

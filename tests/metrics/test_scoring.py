@@ -48,7 +48,7 @@ def sacrebleu(*arguments):
 def test_figures_are_those_of_the_sacrebleu_command(files, capsys):
     assert main(["score", "hyp", "--lang", "ja", "--ref", "ref", "--terms", "dic", "--json"]) == 0
     scores = json.loads(capsys.readouterr().out)
-    assert list(scores) == ["bleu", "chrf", "ter", "ribes", "cs", "fs", "signature"]
+    assert list(scores) == ["bleu", "bleu_masked", "chrf", "ter", "ribes", "cs", "fs", "signature"]
     assert "tok:ja-mecab" in scores["signature"]
     theirs = sacrebleu("ref", "-i", "hyp", "-l", "en-ja", "-m", "bleu", "chrf")
     assert [scores["bleu"], scores["chrf"]] == pytest.approx(theirs)
@@ -205,3 +205,42 @@ def test_the_bootstrap_tells_a_real_gain_from_chance():
     assert better.p_value < 0.01 < 0.1 < level.p_value
     assert better.ci == pytest.approx(0, abs=1e-3)
     assert 2 < level.ci < 15
+
+
+@pytest.mark.parametrize("language", ["de", "ja", "zh", "th"])
+def test_masked_bleu_counts_a_placeholder_as_one_token(language):
+    wrong, right = "{} a b c {} x y", "{} a b c {} d e"
+    markup = "%(user_name)s", '<a href="/help/page">'
+    found = score([wrong.format(*markup)], [right.format(*markup)], None, language)
+    plain = score([wrong.format("p", "q")], [right.format("p", "q")], None, language)
+    assert found["bleu_masked"] == plain["bleu"] == plain["bleu_masked"] < found["bleu"]
+
+
+def test_two_systems_are_compared_as_sacrebleu_compares_them(tmp_path, capsys):
+    rng = random.Random(1)
+    references = [" ".join(rng.choices("abcdefghij", k=12)) for _ in range(40)]
+    systems = [
+        [" ".join(w if rng.random() < share else "x" for w in own.split()) for own in references]
+        for share in (0.7, 0.74)
+    ]
+    paths = [str(tmp_path / name) for name in ("a", "b", "ref", "dic")]
+    for path, lines in zip(paths, [*systems, references], strict=False):
+        write_lines(path, lines)
+    write_term_list(paths[3], [[own[:3]] for own in references])
+    command = ["score", *paths[:2], "--lang", "en", "--ref", paths[2], "--terms", paths[3]]
+    assert main([*command, "--json"]) == 0
+    first, second = map(json.loads, capsys.readouterr().out.splitlines())
+    complete = [
+        [line * (own[:3] in line) for line, own in zip(lines, references, strict=True)]
+        for lines in systems
+    ]
+    for name, metric, lines in [
+        ("bleu", BLEU(), systems),
+        ("chrf", CHRF(), systems),
+        ("fs", BLEU(), complete),
+    ]:
+        test = PairedTest(list(zip("ab", lines, strict=True)), {name: metric}, [references], "bs")
+        theirs = list(test()[1].values())[1][1]
+        assert second[f"{name}_p"] == pytest.approx(theirs.p_value) and first[f"{name}_p"] is None
+    assert main(command) == 0
+    assert f"p FS       -{' ' * len(paths[0])} {second['fs_p']:.4f}" in capsys.readouterr().out

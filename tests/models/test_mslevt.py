@@ -2,11 +2,13 @@ from dataclasses import replace
 
 import pytest
 
-from termweave import Translator
-from termweave.config.networks import MslevtSettings, MslevtTraining
+from termweave import InputError, Translator
+from termweave.config.networks import MslevtSettings, MslevtTraining, TermSampling
+from termweave.config.text import TextSettings
 from termweave.model_folder import MSLEVT
-from termweave.models.edits import common_subsequence
+from termweave.models.edits import common_subsequence, deletions
 from termweave.records import Segment
+from termweave.stages.distil import distil
 from termweave.stages.mslevt import MslevtDataset, train_mslevt
 from termweave.terms.term import Term
 
@@ -53,3 +55,12 @@ def test_the_oracle_is_a_longest_common_subsequence(first, second, length):
     pairs = common_subsequence(list(first.encode()), list(second.encode()))
     assert len(pairs) == length
     assert all(first[a] == second[b] for a, b in pairs)
+    left_out = deletions(list(first.encode()), list(second.encode()))
+    assert sorted([*left_out, *(a for a, _ in pairs)]) == list(range(len(first)))
+
+
+def test_distilling_reads_the_users_mecab_dictionary(toy_data, leca_files, tmp_path):
+    inputs = toy_data.encoded("dev"), *leca_files.weights, toy_data.subwords, toy_data.vectors("ja")
+    text = TextSettings(mecab_dictionary=str(tmp_path))
+    with pytest.raises(InputError, match="MeCab cannot load"):
+        distil(*inputs, TermSampling(), 1, 0, 1, tmp_path / "out", text=text)

@@ -23,14 +23,22 @@ SIZES = {
     "encoder_ffn_dim": 64,
     "decoder_ffn_dim": 64,
     "max_position_embeddings": 64,
-    "dropout": 0.0,
-    "attention_dropout": 0.0,
-    "encoder_layerdrop": 0.0,
-    "decoder_layerdrop": 0.0,
     "init_std": 0.1,
-    "scale_embedding": False,
     "forced_eos_token_id": None,
 }
+
+
+def published(activation, attention_dropout=0.1, layerdrop=0.0):
+    """The small sizes, with the other values of a family's published configs."""
+    return SIZES | {
+        "activation_function": activation,
+        "attention_dropout": attention_dropout,
+        "encoder_layerdrop": layerdrop,
+        "decoder_layerdrop": layerdrop,
+        "scale_embedding": True,
+    }
+
+
 CODES = {"m2m100": ("en", "de"), "nllb": ("eng_Latn", "deu_Latn")}
 CODES |= dict.fromkeys(["mbart", "mbart50"], ("en_XX", "de_DE"))
 
@@ -95,7 +103,6 @@ def t5(hf, _):
     return tokenizer, hf.T5Config(
         vocab_size=len(tokenizer) + 5,
         decoder_start_token_id=0,
-        dropout_rate=0.0,
         task_specific_params=tasks,
         **sizes,
     )
@@ -122,7 +129,7 @@ def marian(hf, folder, separate=False):
         eos_token_id=0,
         pad_token_id=2,
         decoder_start_token_id=2,
-        **SIZES,
+        **published("swish", attention_dropout=0.0),
     )
 
 
@@ -135,7 +142,7 @@ def fsmt(hf, folder):
     (folder / "rules").write_text("".join(f"{left} {right}\n" for left, right in rules))
     tokenizer = hf.FSMTTokenizer(["en", "de"], vocabulary, vocabulary, str(folder / "rules"))
     return tokenizer, hf.FSMTConfig(
-        langs=["en", "de"], src_vocab_size=size, tgt_vocab_size=size, **SIZES
+        langs=["en", "de"], src_vocab_size=size, tgt_vocab_size=size, **published("relu")
     )
 
 
@@ -143,7 +150,7 @@ def m2m100(hf, folder):
     names = [name for name, _ in pieces(0, 1, path=folder / "spm")]
     vocabulary, size = numbered(folder / "names.json", *FAIRSEQ_SYMBOLS, *names)
     tokenizer = hf.M2M100Tokenizer(vocabulary, str(folder / "spm"))
-    return tokenizer, hf.M2M100Config(vocab_size=size + 108, **SIZES)
+    return tokenizer, hf.M2M100Config(vocab_size=size + 108, **published("relu", layerdrop=0.05))
 
 
 def nllb(hf, _):
@@ -152,14 +159,18 @@ def nllb(hf, _):
     names, rules = merges(Metaspace())
     vocabulary = {name: number for number, name in enumerate([*FAIRSEQ_SYMBOLS, *names])}
     tokenizer = hf.NllbTokenizer(vocab=vocabulary, merges=rules)
-    return tokenizer, hf.M2M100Config(vocab_size=len(tokenizer), **SIZES)
+    return tokenizer, hf.M2M100Config(vocab_size=len(tokenizer), **published("relu"))
 
 
 def mbart(hf, _, fifty=False):
     symbols = [(name, 0.0) for name in FAIRSEQ_SYMBOLS]
     vocabulary = symbols + pieces(0, 1)
     tokenizer = hf.MBart50Tokenizer(vocabulary[1:]) if fifty else hf.MBartTokenizer(vocabulary)
-    return tokenizer, hf.MBartConfig(vocab_size=len(tokenizer), decoder_start_token_id=2, **SIZES)
+    return tokenizer, hf.MBartConfig(
+        vocab_size=len(tokenizer),
+        decoder_start_token_id=2,
+        **published("relu" if fifty else "gelu"),
+    )
 
 
 BUILDERS = {
@@ -186,7 +197,7 @@ class Family:
         if name in CODES:
             self.tokenizer.src_lang, self.tokenizer.tgt_lang = CODES[name]
         torch.manual_seed(0)
-        self.model = transformers.AutoModelForSeq2SeqLM.from_config(config)
+        self.model = transformers.AutoModelForSeq2SeqLM.from_config(config).eval()
         # Sinusoidal positions are not saved, so they must not learn.
         learnt = [w for key, w in self.model.named_parameters() if "embed_positions" not in key]
         optimiser = torch.optim.Adam(learnt, betas=(0.9, 0.95), fused=True)
@@ -200,7 +211,7 @@ class Family:
             self.model(**batch).loss.backward()
             optimiser.step()
             optimiser.zero_grad()
-        self.model.eval().save_pretrained(self.folder)
+        self.model.save_pretrained(self.folder)
         self.tokenizer.save_pretrained(self.folder)
 
     def _batch(self, sources, targets=None):

@@ -156,8 +156,8 @@ def test_a_diverged_loss_is_left_off_its_curve():
 
 def test_the_summary_has_the_table_and_examples_without_control_codes(results):
     summary = summarise(results)
-    assert ["leca+search", "100.00", "100.00", "0.00", "1.0000"] in [
-        line.split()[:5] for line in summary.split("\n")
+    assert ["leca+search", "100.00", "100.00", "100.00", "0.00", "1.0000"] in [
+        line.split()[:6] for line in summary.split("\n")
     ]
     assert f"terms   画像\n  draft   {DRAFTS[0]}\n  output  {REFERENCES[0]}" in summary
     assert "\x1b" not in summary

@@ -24,16 +24,33 @@ def finished(make_workspace, tmp_path_factory):
         leca={"ensemble": 2},
         distil={"shards": 2},
         systems=SYSTEMS,
+        outputs={"chatty-v2": "theirs.{split}.txt"},
     )
-    workspace.run()
+    rows = (workspace.folder / "ASPEC-JE/dev/dev.txt").read_text().splitlines()
+    references = "".join(f"{row.split(' ||| ')[2]}\n" for row in rows)
+    (workspace.folder / "theirs.dev.txt").write_text(references)
+    workspace.printed = workspace.run().stdout
     return workspace
 
 
 def test_every_system_is_scored_and_every_repair_holds_its_terms(finished):
     scores = {row["system"]: row for row in finished.table("scores.tsv")}
-    assert list(scores) == SYSTEMS
+    assert list(scores) == [*SYSTEMS, "chatty-v2"]
     assert [float(scores[system]["cs"]) for system in SYSTEMS[1:]] == [1, 1, 1]
     assert "leca+search_ensemble" in (finished.results / "report.html").read_text()
+
+
+def test_another_systems_file_is_scored_and_compared(finished):
+    theirs = finished.table("scores.tsv")[-1]
+    assert [theirs[name] for name in ("bleu", "fs", "sec_per_sentence")] == ["100.00", "100.00", ""]
+    assert all(float(theirs[f"{name}_p"]) < 0.01 for name in ("bleu", "chrf", "fs"))
+    assert "chatty-v2" in (finished.results / "report.html").read_text()
+
+
+def test_a_run_ends_with_its_scores_and_the_command_for_its_model(finished):
+    ending = finished.printed.rpartition("(100%) done")[2]
+    assert re.search(r"chatty-v2 +100.00 +100.00", ending)
+    assert ending.endswith("termweave translate FILE --model results/tiny/en-ja/model\n")
 
 
 def test_every_system_is_scored_on_house_wordings_too(finished):
@@ -120,7 +137,7 @@ def test_a_new_term_list_trains_nothing(finished):
     original, times = path.read_bytes(), path.stat()
     try:
         path.write_bytes("測定\n".encode() + original)
-        assert finished.planned_rules() - SCORING == {"list_terms", *DECODING}
+        assert finished.planned_rules() - SCORING == {"list_terms", "copy_outputs", *DECODING}
     finally:
         path.write_bytes(original)
         os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))

@@ -1,14 +1,16 @@
 """What Snakemake plans and refuses, without running a network."""
 
+import os
 import re
 import shutil
 import signal
 import subprocess
 
 import pytest
+import yaml
 
 from termweave.formats.term_lists import read_term_list
-from termweave.jobs.locks import hold_lock
+from termweave.locks import hold_lock
 
 
 def job_counts(plan):
@@ -64,8 +66,10 @@ def test_without_regimes_nothing_of_mslevt_runs(workspace):
     assert not rules & {"train_fasttext", "distil", "train_mslevt", "tune_mslevt"}
 
 
-def test_without_aspec_the_message_says_where_to_get_it_and_put_it(workspace):
-    message = refusal(workspace, "--dry-run", "--configfile", "config/aspec.yaml")
+def test_without_aspec_its_jobs_are_planned_and_a_run_says_where_to_get_it(workspace):
+    plan = workspace.run("--dry-run", "--configfile", "config/aspec.yaml").stdout
+    assert job_counts(plan)["train_leca"] == 10
+    message = refusal(workspace, "--configfile", "config/aspec.yaml")
     assert "https://jipsti.jst.go.jp/aspec/" in message
     assert "resources/ASPEC-JE/train/train-1.txt" in message
 
@@ -86,7 +90,8 @@ def test_a_term_list_of_the_wrong_length_stops_before_any_job(workspace):
 def test_a_malformed_corpus_line_is_named(workspace):
     with (workspace.folder / "ASPEC-JE/train/train-2.txt").open("a") as corpus:
         corpus.write("0.5 ||| only two\n")
-    assert "train-2.txt:61: expected `score" in refusal(workspace, "train_subwords")
+    last_line = refusal(workspace, "train_subwords").splitlines()[-1]
+    assert "train-2.txt:61: expected `score" in last_line
     assert "train-2.txt:61" in workspace.lines("logs/read_corpus/train.log")[0]
 
 
@@ -107,3 +112,31 @@ def test_a_users_table_and_glossary_give_a_held_out_test_set(workspace):
     assert read_term_list(workspace.results / "en-de/test.dic") == [["Ventil"], ["Ventil"]]
     pairs = zip(workspace.lines("en-de/test.src"), workspace.lines("en-de/test.ref"), strict=True)
     assert {f"{source}\t{reference}\n" for source, reference in pairs} < set(rows)
+
+
+def test_a_corpus_reruns_its_jobs_by_its_content_and_not_by_its_date(workspace):
+    corpus, target = workspace.folder / "ASPEC-JE/dev/dev.txt", "results/tiny/corpus/raw/dev.tsv"
+    workspace.run(target)
+    corpus.touch()
+    assert not workspace.planned_rules(target)
+    corpus.write_text(corpus.read_text().replace("The ", "A "))
+    os.utime(corpus, (1e9, 1e9))
+    workspace.run(target)
+    assert "\tA structure of" in workspace.lines("corpus/raw/dev.tsv")[0]
+
+
+def test_chosen_settings_are_printed_and_kept_on_another_machine(workspace):
+    config = {key: workspace.config[key] for key in ("name", "directions", "corpus")}
+    (workspace.folder / "config.yaml").write_text(yaml.safe_dump(config))
+    printed = workspace.run("results/tiny/corpus/raw/dev.tsv").stdout
+    assert "Chosen for 176 pairs" in printed and "pretrained:" in printed
+    stored = yaml.safe_load((workspace.results / "chosen.yaml").read_text())
+    assert stored["machine"]["device"] == "cpu"
+    workspace.run("results/tiny/corpus/raw/test.tsv", env={"CUDA_VISIBLE_DEVICES": "91"})
+    assert yaml.safe_load((workspace.results / "chosen.yaml").read_text()) == stored
+
+
+def test_another_systems_file_of_the_wrong_length_stops_before_any_job(workspace):
+    (workspace.folder / "theirs.txt").write_text("one\ntwo\n")
+    workspace.write_config("config.yaml", outputs={"theirs": "theirs.txt"})
+    assert "theirs.txt: has 2 lines, but dev has 6 sentences" in refusal(workspace)

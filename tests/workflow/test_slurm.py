@@ -30,10 +30,10 @@ def cluster():
 def write_profile(workspace, name, require_gpu, retries):
     """The shipped profile, filled in as its comments say."""
     text = (workspace.root / "workflow/profiles/slurm/config.yaml").read_text()
-    text = re.sub(r"# (slurm_partition|gpu_model|slurm-status-command)", r"\1", text)
+    text = re.sub(r"# ( *slurm_partition|gpu_model|slurm-status-command|default-res)", r"\1", text)
+    text = text.replace("require_gpu: 1", f"require_gpu: {require_gpu}")
     profile = yaml.safe_load(text.replace("a100", "fake"))
     profile |= {"slurm-init-seconds-before-status-checks": 5, "retries": retries}
-    profile["default-resources"]["require_gpu"] = require_gpu
     rules = profile["set-resources"]
     rules["train_leca"] = {"slurm_partition": "gpu", **TWO_NODES}
     rules["train_mslevt"] = rules["train_mslevt"] | {"gpu": 2, "nodes": 1}
@@ -96,3 +96,13 @@ def test_a_job_that_cannot_use_its_gpu_fails_and_its_retry_asks_for_more(finishe
     failed = [job for job in submitted("translate") if job["JobState"] == "FAILED"]
     limits = sorted((job["MinMemoryNode"], job["TimeLimit"]) for job in failed)
     assert limits == [("4000M", "01:00:00"), ("6001M", "01:30:00")]
+
+
+def test_a_training_writes_its_checkpoint_ahead_of_the_time_limit(finished):
+    profile = write_profile(finished, "one-minute", require_gpu=0, retries=0)
+    endless = finished.write_config("endless.yaml", leca={"training": {"updates": 10**6}})
+    arguments = "--configfile", endless, "--profile", profile, "--set-resources"
+    model = "results/tiny/en-ja/leca/0.safetensors"
+    assert finished.run(model, *arguments, "train_leca:runtime=1", check=False).returncode
+    assert "will resume after update" in str(finished.lines("logs/train_leca/en-ja.0.log"))
+    assert list((finished.results / "en-ja/training/leca-0").glob("checkpoint*"))

@@ -29,7 +29,7 @@ rule translate_chat:
     benchmark:
         benchmark_file("translate_chat", "{direction}.{system}.{split}")
     wildcard_constraints:
-        system=r"chat[^./]*",
+        system=r"chat([_+][^./]*)?",
     conda:
         ENV
     threads: TRAINING_THREADS
@@ -57,7 +57,7 @@ rule score_house_chat:
     benchmark:
         benchmark_file("score_house_chat", "{direction}.{system}.{split}")
     wildcard_constraints:
-        system=r"chat[^./]*",
+        system=r"chat([_+][^./]*)?",
     conda:
         ENV
     threads: TRAINING_THREADS

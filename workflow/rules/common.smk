@@ -143,10 +143,8 @@ def scored(pattern, halves=False):
             systems, splits = experiment.systems, experiment.splits(direction)
             splits += ["dev-held-out"] * halves
         else:
-            systems, splits = [
-                *experiment.systems,
-                *experiment.baselines.systems,
-            ], experiment.splits
+            systems = [*experiment.systems, *experiment.baselines.systems, *experiment.outputs]
+            splits = experiment.splits
         rows += expand(pattern, direction=direction, split=splits, system=systems)
     return list(dict.fromkeys(rows))
 

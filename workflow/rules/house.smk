@@ -68,6 +68,7 @@ rule score_house:
     threads: DECODING_THREADS
     resources:
         gpu=1,
+        jobs_per_gpu=1 if experiment.pretrained.base else JOBS_PER_GPU,
         mem_mb=(
             memory(PRETRAINED_MB)
             if experiment.pretrained.base

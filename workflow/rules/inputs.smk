@@ -5,6 +5,8 @@ from termweave.data.sources import WHEEL, corpus_sources, source_files
 from termweave.data.testsets import term_file
 from termweave.jobs import releases
 
+JOBS_PER_GPU = sizing.jobs_per_gpu(experiment.leca.shape, experiment.subwords.size)
+
 
 def both_sides(pattern, **values):
     return [fill(pattern, lang=lang, **values) for lang in experiment.languages]

@@ -41,6 +41,7 @@ rule distil:
     threads: TRAINING_THREADS if experiment.distil.shards == 1 else DECODING_THREADS
     resources:
         gpu=1,
+        jobs_per_gpu=JOBS_PER_GPU,
         mem_mb=network_memory(experiment.leca.shape, 2),
         runtime=minutes(30, 2400 / experiment.distil.shards),
     params:
@@ -114,6 +115,7 @@ rule tune_mslevt:
     threads: DECODING_THREADS
     resources:
         gpu=1,
+        jobs_per_gpu=JOBS_PER_GPU,
         mem_mb=network_memory(experiment.leca.shape),
         runtime=minutes(60),
     params:

@@ -47,7 +47,7 @@ rule translate_pretrained:
     benchmark:
         benchmark_file("translate_pretrained", "{direction}.{system}.{split}")
     wildcard_constraints:
-        system=r"(pretrained|adapted)[^./]*",
+        system=r"(pretrained|adapted)([_+][^./]*)?",
     conda:
         ENV
     threads: DECODING_THREADS

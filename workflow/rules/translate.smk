@@ -16,12 +16,13 @@ rule translate:
     benchmark:
         benchmark_file("translate", "{direction}.{system}.{split}")
     wildcard_constraints:
-        system=r"(leca|mslevt)[^./]*",
+        system=r"(leca|mslevt)([_+][^./]*)?",
     conda:
         ENV
     threads: DECODING_THREADS
     resources:
         gpu=1,
+        jobs_per_gpu=JOBS_PER_GPU,
         mem_mb=network_memory(experiment.leca.shape),
         runtime=minutes(60),
     params:

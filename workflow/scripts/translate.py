@@ -1,6 +1,6 @@
 from termweave.config.systems import System
 from termweave.jobs.models import leca_of
-from termweave.jobs.running import running
+from termweave.jobs.running import drafts_folder, running
 from termweave.stages.translate import translate_split
 
 with running(snakemake):
@@ -12,4 +12,5 @@ with running(snakemake):
         snakemake.output.translation,
         snakemake.output.details,
         snakemake.output.meta,
+        drafts_folder(snakemake.config["name"]),
     )

@@ -1,6 +1,6 @@
 from termweave.config.systems import System
 from termweave.jobs.models import seq2seq_of
-from termweave.jobs.running import running
+from termweave.jobs.running import drafts_folder, running
 from termweave.stages.translate import translate_split
 
 with running(snakemake):
@@ -10,4 +10,5 @@ with running(snakemake):
         snakemake.input.source,
         snakemake.input.terms,
         *snakemake.output,
+        drafts_folder(snakemake.config["name"]),
     )

@@ -1,7 +1,7 @@
 """The interface between `Translator` and a model. docs/adding-a-model.md has an example."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
@@ -46,6 +46,7 @@ class Backend(ABC):
     reads_hints = False  # whether it follows a note and examples, as a chat model does
     drafts_read = 0  # by a post-editor, after the source
     smallest_share = 0  # records that are worth a process of their own; 0 if none ever are
+    shared_drafts: Callable[[Sequence[Segment], int], list[str]] | None = None
 
     def __init__(
         self,
@@ -62,8 +63,12 @@ class Backend(ABC):
     def translate(self, segments: Sequence[Segment], beam: int) -> list[str]:
         """Translate each segment's source. The result should contain its terms, but need not."""
 
+    def draft(self, segments: Sequence[Segment], beam: int) -> list[str]:
+        """Translate, unless another job has left the same drafts."""
+        return (self.shared_drafts or self.translate)(segments, beam)
+
     def first_pass(self, segments: Sequence[Segment], beam: int) -> list[Segment]:
-        texts = zip(segments, self.translate(segments, beam), strict=True)
+        texts = zip(segments, self.draft(segments, beam), strict=True)
         return [replace(segment, text=text, stage=self.stage) for segment, text in texts]
 
     def resuming(self, name: str) -> AbstractContextManager[None]:

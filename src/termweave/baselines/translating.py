@@ -1,6 +1,5 @@
 """Text in and text out for a fairseq model, with the subwords and slots that ours have."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,8 +7,9 @@ from termweave.baselines.corpus import append_terms
 from termweave.baselines.decoding import FairseqDecoder
 from termweave.config.baselines import fairseq_model
 from termweave.config.text import TextSettings
-from termweave.files import StrPath, read_lines, write_lines
+from termweave.files import StrPath, read_lines
 from termweave.formats.term_lists import read_term_list
+from termweave.metrics.details import write_finished
 from termweave.terms.matching import Matcher
 from termweave.text.codec import Codec
 from termweave.text.subwords import Vocabulary
@@ -68,18 +68,6 @@ def translate_split(
     sources = list(read_lines(source))
     terms = read_term_list(term_list, expected=len(sources))
     lines, seconds = baseline.translate(sources, terms)
-    write_lines(translation, lines)
-    write_lines(details, (_detail(baseline, *pair) for pair in zip(lines, terms, strict=True)))
-    write_lines(meta, [json.dumps({"seconds": seconds})])
-
-
-def _detail(baseline: Baseline, translation: str, terms: Sequence[str]) -> str:
+    stages = ["constraints" if baseline.forces_terms and own else "fairseq" for own in terms]
     matcher = Matcher(baseline.codec.target.language, baseline.decoder.settings.match)
-    record = {
-        "translation": translation,
-        "draft": None,
-        "stage": "constraints" if baseline.forces_terms and terms else "fairseq",
-        "terms": [{"term": term, "span": matcher.find(term, translation)} for term in terms],
-        "order": None,
-    }
-    return json.dumps(record, ensure_ascii=False)
+    write_finished(lines, terms, stages, matcher, seconds, (translation, details, meta))

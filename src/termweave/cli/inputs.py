@@ -95,6 +95,16 @@ def _check_arguments(job: Job, args: argparse.Namespace, from_drafts: bool) -> N
         raise InputError(f"a {job.format} takes its terms from --glossary, not --terms", job.input)
     if is_structured and args.second_draft:
         raise InputError(f"a {job.format} cannot be paired with --second-draft", job.input)
+    if is_structured and args.n_best:
+        raise InputError(f"a {job.format} has no place for the alternatives of --n-best", job.input)
+    if (
+        args.n_best
+        and job.output not in (None, STANDARD_STREAM)
+        and line_format(job.output or "") != "jsonl"
+    ):
+        raise InputError(
+            "--n-best writes JSON lines; give the output the suffix .jsonl", job.output
+        )
     if job.format == "catalogue" and job.draft:
         raise InputError("a catalogue holds its own translations; give no second file", job.input)
     if from_drafts and job.format != "catalogue" and not job.draft:

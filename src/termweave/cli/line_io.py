@@ -43,11 +43,11 @@ def translate_lines(batches: BatchTranslator, job: Job, args: argparse.Namespace
         total = sum(1 for _ in _records(job, args, languages))
     split = streams.live_chunks if total is None else streams.chunks
     writers: dict[str, Callable[[InputLine, Translation], str]] = {
-        "jsonl": partial(_json_line, languages),
+        "jsonl": partial(_json_line, languages, bool(args.n_best)),
         "tsv": _cell_line,
         "text": _text_line,
     }
-    as_line = writers[line_format(job.output or "")]
+    as_line = writers["jsonl" if args.n_best else line_format(job.output or "")]
     is_typed = job.input == streams.STANDARD_STREAM and sys.stdin.isatty()
     shown = nullcontext() if is_typed else Progress("translating", total, "records")
     with streams.open_output(job.output) as output, shown as progress:
@@ -114,9 +114,11 @@ def _cell_line(record: InputLine, translation: Translation) -> str:
     return as_cell(_text_line(record, translation))
 
 
-def _json_line(languages: tuple[str, str], record: InputLine, translation: Translation) -> str:
+def _json_line(
+    languages: tuple[str, str], has_alternatives: bool, record: InputLine, translation: Translation
+) -> str:
     terms = zip(translation.terms, translation.required, strict=True)
-    fields = {
+    fields: dict[str, object] = {
         "source": record.source,
         "translation": translation.text,
         "terms": [_term_fields(found, term, record) for found, term in terms],
@@ -124,6 +126,8 @@ def _json_line(languages: tuple[str, str], record: InputLine, translation: Trans
         "source_lang": languages[0],
         "target_lang": languages[1],
     }
+    if has_alternatives:
+        fields["alternatives"] = [own._asdict() for own in translation.alternatives]
     return json.dumps(fields, ensure_ascii=False).translate(_JSON_ESCAPES)
 
 

@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 import argparse
+from collections.abc import Callable
 from typing import Any
 
 from termweave.limits import MAX_BEAM
@@ -59,7 +60,7 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     decoding.add_argument(
         "--match", choices=MATCH_RULES, help="when a term counts as present (usually inflected)"
     )
-    decoding.add_argument("--beam", type=_beam_size, metavar="N", help="beam size")
+    decoding.add_argument("--beam", type=count_up_to(MAX_BEAM), metavar="N", help="beam size")
     decoding.add_argument("--device", help="cpu or cuda (default: cuda if there is one)")
     decoding.add_argument(
         "--precision",
@@ -77,7 +78,10 @@ def model_options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names.split()}
 
 
-def _beam_size(text: str) -> int:
-    if not (text.isdecimal() and 1 <= int(text) <= MAX_BEAM):
-        raise argparse.ArgumentTypeError(f"must be a whole number from 1 to {MAX_BEAM}")
-    return int(text)
+def count_up_to(most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and 1 <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"must be a whole number from 1 to {most}")
+        return int(text)
+
+    return parse

@@ -7,6 +7,7 @@ from termweave.cli.options import add_translation_arguments
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_translation_arguments(parser)
+    parser.set_defaults(n_best=None)
     parser.add_argument(
         "--draft",
         metavar="FILE",

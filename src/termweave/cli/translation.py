@@ -48,4 +48,6 @@ def load_translator(args: argparse.Namespace) -> "Translator":
     from termweave.translator import Translator
 
     reuse_freed_memory()
-    return Translator.load(args.model, **model_options(args))
+    translator = Translator.load(args.model, **model_options(args))
+    translator.options = translator.options.changed(n_best=args.n_best)
+    return translator

@@ -1,9 +1,16 @@
 """One experiment: all that a config file holds."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from termweave.config.base import Section
 from termweave.config.baselines import BaselineSettings
@@ -22,6 +29,7 @@ from termweave.config.text import FastTextSettings, SubwordSettings, TextSetting
 LANGUAGE = r"[a-z]{2,3}(?:_[A-Za-z0-9]+)?"
 DEFAULT_SYSTEMS = ("leca", "mslevt", "leca+mslevt", "leca+search")
 Budget = Literal["cpu", "gpu"] | float
+OWN_SYSTEMS = r"(leca|mslevt|pretrained|adapted|chat|fairseq|fairseq-terms)([_+].*)?"
 MOST_MINUTES = 100_000
 
 
@@ -38,6 +46,14 @@ def _check_direction(direction: str) -> str:
     if not found or found[1] == found[2]:
         raise ValueError("a direction is two different language codes, like en-ja or en-pt_BR")
     return direction
+
+
+def _check_output_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_+-]*", name):
+        raise ValueError("a system's name has only letters, digits, _, + and -")
+    if re.fullmatch(OWN_SYSTEMS, name):
+        raise ValueError(f"{name} is the name of a system that termweave runs; choose another")
+    return name
 
 
 def _languages(directions: tuple[str, ...]) -> list[str]:
@@ -85,6 +101,10 @@ class Experiment(Named):
     pretrained: PretrainedSettings = PretrainedSettings()
     chat: ChatSettings = ChatSettings()
     baselines: BaselineSettings = BaselineSettings()
+    outputs: dict[Annotated[str, AfterValidator(_check_output_name)], str] = Field(
+        {},
+        description="Other systems' files to score, by name; a path takes `{direction}`, `{split}`",
+    )
     systems: tuple[str, ...] = Field(
         (),
         validate_default=True,
@@ -98,6 +118,17 @@ class Experiment(Named):
     def trains_from_scratch(self) -> bool:
         bases = {System.parse(name).base for name in self.systems}
         return bool(self.baselines.systems or bases - {*PRETRAINED_BASES, *CHAT_BASES})
+
+    def output_file(self, name: str, direction: str, split: str) -> str:
+        return self.outputs[name].replace("{direction}", direction).replace("{split}", split)
+
+    @model_validator(mode="after")
+    def _outputs_fit(self) -> Self:
+        for field, values in (("{direction}", self.directions), ("{split}", self.splits)):
+            for name, path in self.outputs.items():
+                if len(values) > 1 and field not in path:
+                    raise ValueError(f"outputs.{name} needs {field}, for {' and '.join(values)}")
+        return self
 
     @field_validator("directions")
     @classmethod

@@ -6,7 +6,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from termweave.config.base import Section
 from termweave.errors import InputError
-from termweave.limits import MAX_BEAM
+from termweave.limits import MAX_BEAM, MAX_N_BEST
 
 Regime = Literal["org", "dist-then-org", "dist+org"]
 Schedule = Literal["linear", "inverse-sqrt", "constant"]
@@ -170,6 +170,7 @@ class Options(Section):
     repair: Repair
     match: Match
     beam: int = Field(gt=0, le=MAX_BEAM)
+    n_best: int | None = Field(None, gt=0, le=MAX_N_BEST)
 
     def changed(self, **changes: object) -> Self:
         """Return these options with the changes that are not None, or raise `InputError`."""

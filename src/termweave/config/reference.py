@@ -59,7 +59,7 @@ def _row(name: str, field: FieldInfo) -> str:
 def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "required"
-    if field.default in (None, ()):
+    if field.default in (None, (), {}):
         return ""
     return "`{}`".format(json.dumps(field.default).replace('"', ""))
 

@@ -64,7 +64,8 @@ class BeamSearch:
         self._expected, limits = np.array(lengths, dtype=float).T
         self._finished: list[list[Hypothesis]] = [[] for _ in limits]
         self._sentences, self._limits = np.arange(len(limits)), limits
-        self._best = np.full((len(limits), beam if scoring.length_penalty else 1), -np.inf)
+        endings = max(scoring.endings, beam if scoring.length_penalty else 1)
+        self._best = np.full((len(limits), endings), -np.inf)
         self._done = np.zeros(len(limits), dtype=bool)
         self._prefixes = np.full((len(limits), beam, 1), BOS)
         self._parents = np.zeros((len(limits), beam), dtype=np.int64)

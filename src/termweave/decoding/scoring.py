@@ -34,6 +34,7 @@ class Scoring:
     cost_of_work_left: float = 4.0
     cost_of_crowding: float = 1.0
     urgency: float = 0.0  # nats more for a missing term, for each expected length past the middle
+    endings: int = 1  # the search goes on until no hypothesis can beat so many finished ones
 
     @classmethod
     def from_settings(cls, settings: SearchSettings) -> Self:

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from termweave.errors import TermweaveError
-from termweave.jobs.locks import hold_lock
+from termweave.locks import hold_lock
 
 logger = logging.getLogger(__name__)
 SECONDS_BETWEEN_TRIES = 1

@@ -1,6 +1,7 @@
 """Checks of the user's files, made before any job starts."""
 
 from collections import deque
+from itertools import product
 from pathlib import Path
 
 from termweave.config.experiment import Experiment
@@ -11,11 +12,12 @@ from termweave.data.sources import corpus_sources, read_sources, source_files, w
 from termweave.data.testsets import term_file
 from termweave.data.triplets import read_columns
 from termweave.errors import InputError, TermweaveError
+from termweave.files import read_lines
 from termweave.formats.edit_labels import read_labels
 from termweave.formats.term_lists import read_term_list
 from termweave.glossary import Glossary
-from termweave.jobs.locks import hold_lock
 from termweave.jobs.running import LOCKS
+from termweave.locks import hold_lock
 
 ASPEC_HELP = (
     "ASPEC-JE needs a licence from JST, so termweave can't download it. Apply at "
@@ -45,6 +47,7 @@ def check_contents(experiment: AnyExperiment) -> None:
     if isinstance(experiment, Experiment):
         _check_terms(experiment)
         _check_scores(experiment)
+        _check_outputs(experiment)
         return
     for direction in experiment.directions:
         dev, *_ = [
@@ -76,20 +79,39 @@ def _require_corpus(experiment: Experiment) -> None:
     for split, _, target_lang in _test_sets(experiment):
         if terms := term_file(experiment.terms, split, target_lang):
             _require(terms, TERM_LIST_HELP if experiment.terms.lists else "terms.glossary names it")
+    for _, path in _outputs(experiment):
+        _require(path, "outputs names it")
     if (dictionary := experiment.text.mecab_dictionary) and not Path(dictionary).is_dir():
         raise InputError("no such folder; text.mecab_dictionary names it", dictionary)
 
 
 def _check_terms(experiment: Experiment) -> None:
-    corpus, terms = experiment.corpus, experiment.terms
+    terms = experiment.terms
     for split, source_lang, target_lang in _test_sets(experiment):
         path = term_file(terms, split, target_lang)
         if path and terms.lists:
-            sources = corpus_sources(corpus, split)
-            pairs = read_sources(sources, experiment.languages, split, bool(corpus.aspec))
-            read_term_list(path, expected=sum(1 for _ in pairs))
+            read_term_list(path, expected=_count_pairs(experiment, split))
         elif path and split == "dev":
             Glossary.load(path, source_lang, target_lang)
+
+
+def _check_outputs(experiment: Experiment) -> None:
+    for split, path in _outputs(experiment):
+        lines, pairs = sum(1 for _ in read_lines(path)), _count_pairs(experiment, split)
+        if pairs and lines != pairs:
+            raise InputError(f"has {lines:,} lines, but {split} has {pairs:,} sentences", path)
+
+
+def _outputs(experiment: Experiment) -> list[tuple[str, str]]:
+    """The split and the path of each file of another system."""
+    rows = product(experiment.outputs, experiment.directions, experiment.splits)
+    return [(split, experiment.output_file(name, own, split)) for name, own, split in rows]
+
+
+def _count_pairs(experiment: Experiment, split: str) -> int:
+    """Count a split's pairs in the user's files: none, if it is held out."""
+    sources, aspec = corpus_sources(experiment.corpus, split), bool(experiment.corpus.aspec)
+    return sum(1 for _ in read_sources(sources, experiment.languages, split, aspec))
 
 
 def _check_scores(experiment: Experiment) -> None:

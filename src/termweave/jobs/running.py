@@ -15,12 +15,17 @@ from termweave.allocator import reuse_freed_memory
 from termweave.errors import TermweaveError
 from termweave.jobs import contents
 from termweave.jobs.gpus import claim_gpus, visible_gpus
-from termweave.jobs.locks import hold_lock
 from termweave.jobs.time_limit import set_deadline
 from termweave.jobs.torchrun import torchrun_command
+from termweave.locks import hold_lock
 
 logger = logging.getLogger(__name__)
 LOCKS = Path(".snakemake/termweave")
+
+
+def drafts_folder(name: str) -> Path:
+    """Where the jobs of an experiment's run share their drafts."""
+    return LOCKS / "drafts" / name
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """What the Snakefile does before its first job. Bad input ends it with one line, no traceback."""
 
 import os
+import shutil
 import signal
 import sys
 import time
@@ -21,6 +22,7 @@ from termweave.jobs.ending import small_corpus_advice
 from termweave.jobs.gpus import visible_gpus
 from termweave.jobs.preflight import check_contents, check_files_exist, claim_experiment
 from termweave.jobs.releases import began_under_0_1, mark_release, uses_alignment
+from termweave.jobs.running import drafts_folder
 
 KEEPS_METHOD = (
     "results/{} keeps the models that termweave 0.1 trained. To train ones that put a term in "
@@ -98,6 +100,7 @@ def stages(experiment: AnyExperiment) -> list[str]:
         "house",
         *["chat"] * chat,
         "baselines",
+        *["outputs"] * bool(experiment.outputs),
         "evaluate",
     ]
 
@@ -114,6 +117,7 @@ def start_or_exit(experiment: AnyExperiment, chosen: Chosen | None) -> None:
         claim_experiment(experiment.name)
         check_files_exist(experiment)
         check_contents(experiment)
+        shutil.rmtree(drafts_folder(experiment.name), ignore_errors=True)
         if not began_under_0_1(experiment.name):
             mark_release(experiment.name)
         if chosen:

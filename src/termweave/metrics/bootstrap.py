@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sacrebleu.metrics import BLEU
+from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import estimate_ci
 
 from termweave.metrics.sacrebleu_scorer import sentence_counts
@@ -18,7 +18,7 @@ class Uncertainty(NamedTuple):
 
 
 def paired_bootstrap(
-    metric: BLEU,
+    metric: BLEU | CHRF,
     baseline: Sequence[str],
     systems: Sequence[Sequence[str]],
     references: Sequence[str],

@@ -34,7 +34,9 @@ COLUMNS = {
     "sec_per_sentence": ScoreColumn("s/sentence", "Decoding time, models loaded", 5, "lowest"),
     "bleu_ci": ScoreColumn("BLEU ±", "Half the 95% bootstrap interval of BLEU", 2),
     "fs_ci": ScoreColumn("FS ±", "Half the 95% bootstrap interval of FS", 2),
-    "bleu_p": ScoreColumn("p", "Paired bootstrap p-value of BLEU against the first system's", 4),
+    "bleu_p": ScoreColumn(
+        "p BLEU", "Paired bootstrap p-value of BLEU against the first system's", 4
+    ),
     "sentences": ScoreColumn("Sentences", "Size of the split", 0),
     "repaired": ScoreColumn("Repaired", "Sentences that had terms forced into them", 0),
     "bleu_repaired": ScoreColumn("BLEU", "BLEU of the repaired sentences", 2),
@@ -47,4 +49,11 @@ COLUMNS = {
         "Said twice", "Repeat a term or three words more than the reference", 0
     ),
     "signature": ScoreColumn("Signature", "sacrebleu's settings for BLEU and FS"),
+    "bleu_masked": ScoreColumn(
+        "BLEU-mask", "BLEU with each placeholder or tag as one token", 2, "highest"
+    ),
+    "chrf_p": ScoreColumn(
+        "p chrF", "Paired bootstrap p-value of chrF against the first system's", 4
+    ),
+    "fs_p": ScoreColumn("p FS", "Paired bootstrap p-value of FS against the first system's", 4),
 }

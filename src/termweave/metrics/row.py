@@ -1,7 +1,7 @@
 """One row of scores.tsv: every score of one system on one split."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,12 @@ from termweave.errors import InputError
 from termweave.files import StrPath, write_lines
 from termweave.formats.term_lists import read_term_list
 from termweave.metrics.amfm import Amfm
-from termweave.metrics.bootstrap import paired_bootstrap
-from termweave.metrics.consistency import emptied, holds_terms
 from termweave.metrics.details import read_details
 from termweave.metrics.halves import held_out_part
 from termweave.metrics.repairs import score_repairs
 from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.metrics.scoring import Scores, read_translations, score
+from termweave.metrics.significance import compare
 
 
 @dataclass(frozen=True)
@@ -47,10 +46,9 @@ def score_row(
     part = held_out_part(count) if held_out else slice(None)
     lines, references, baseline, terms, details = (column[part] for column in columns)
     scorer = SacrebleuScorer(language, tokenize)
-    complete = emptied(lines, holds_terms(lines, terms, language))
     return {
         **score(lines, references, terms, language, tokenize),
-        **_intervals(lines, complete, baseline, references, scorer),
+        **compare(lines, baseline, references, terms, language, tokenize),
         **score_repairs(details, references, language, scorer),
         "amfm": Amfm.load(files.amfm).score(lines, references) if files.amfm else None,
         "sec_per_sentence": seconds and seconds / count,
@@ -68,16 +66,3 @@ def _read_columns(files: RowFiles) -> list[list[Any]]:
         cause = f"has {len(details)} records, but {files.translation} has {len(lines)} lines"
         raise InputError(cause, files.details)
     return [lines, references, baseline, terms, details]
-
-
-def _intervals(
-    lines: Sequence[str],
-    complete: Sequence[str],
-    baseline: Sequence[str],
-    references: Sequence[str],
-    scorer: SacrebleuScorer,
-) -> Scores:
-    bleu, fs = paired_bootstrap(scorer.bleu_metric, baseline, [lines, complete], references)
-    # The test gives the smallest p-value, not the largest, to a system against itself.
-    p_value = None if lines == baseline else bleu.p_value
-    return {"bleu_ci": bleu.ci, "fs_ci": fs.ci, "bleu_p": p_value}

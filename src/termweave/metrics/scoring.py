@@ -10,8 +10,10 @@ from termweave.formats.term_lists import read_term_list
 from termweave.metrics.consistency import TermLists, emptied, holds_terms
 from termweave.metrics.ribes import corpus_ribes
 from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
+from termweave.text.placeholders import find_placeholders
 
 Scores = dict[str, Any]
+PRIVATE_CHARACTERS = range(0xF0000, 0xFFFFE)
 
 
 def score(
@@ -21,7 +23,7 @@ def score(
     language: str,
     tokenize: str | None = None,
 ) -> Scores:
-    """`bleu`, `chrf`, `ter`, `ribes`, `cs`, `fs` and `signature`, as far as the inputs allow."""
+    """BLEU as it is and masked, chrF, TER, RIBES, CS and FS, as far as the inputs allow."""
     _check_lengths(hypotheses, references, terms)
     complete = None if terms is None else holds_terms(hypotheses, terms, language)
     consistency = {} if complete is None else {"cs": fmean(complete)}
@@ -61,6 +63,7 @@ def _quality(
 ) -> Scores:
     return {
         "bleu": scorer.bleu(hypotheses, references),
+        "bleu_masked": scorer.bleu(*_masked(hypotheses, references)),
         "chrf": scorer.chrf(hypotheses, references),
         "ter": scorer.ter(hypotheses, references),
         "ribes": corpus_ribes(
@@ -68,6 +71,21 @@ def _quality(
             [scorer.words(line) for line in references],
         ),
     }
+
+
+def _masked(*columns: Sequence[str]) -> list[list[str]]:
+    """Write each distinct placeholder as a private character, which no tokenizer cuts."""
+    codes: dict[str, int] = {}
+
+    def masked(line: str) -> str:
+        for own in reversed(find_placeholders(line)):
+            code = PRIVATE_CHARACTERS[
+                codes.setdefault(own.text, len(codes)) % len(PRIVATE_CHARACTERS)
+            ]
+            line = f"{line[: own.start]} {chr(code)} {line[own.end :]}"
+        return line
+
+    return [list(map(masked, lines)) for lines in columns]
 
 
 def _check_lengths(

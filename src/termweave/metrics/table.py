@@ -22,9 +22,9 @@ def gather_scores(rows: Iterable[StrPath], output: StrPath) -> None:
 
 
 def read_scores(path: StrPath) -> list[Scores]:
-    """The rows, with None for an empty cell."""
+    """The rows, with None for an empty cell, and for a column that an older table lacks."""
     return [
-        {name: _value(name, cell) for name, cell in row.items()}
+        {name: _value(name, row.get(name, "")) for name in COLUMNS}
         for row in csv.DictReader(read_lines(path), delimiter="\t")
     ]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import hf_hub_download
+from huggingface_hub import constants, hf_hub_download
 from safetensors import SafetensorError
 
 from termweave.errors import InputError
@@ -26,8 +26,7 @@ transformers.logging.disable_progress_bar()
 
 
 def load_config(base: Base) -> Any:
-    with _naming(base):
-        config = transformers.AutoConfig.from_pretrained(base.name, **_options(base))
+    config = _from_pretrained(transformers.AutoConfig, base)
     if config.model_type not in FAMILIES and not _is_causal(config):
         supported = f"chat models, {', '.join(FAMILIES.values())}"
         raise InputError(f"a {config.model_type} model; termweave takes {supported}", base.name)
@@ -35,18 +34,15 @@ def load_config(base: Base) -> Any:
 
 
 def load_tokenizer(base: Base) -> Any:
-    with _naming(base):
-        return transformers.AutoTokenizer.from_pretrained(base.name, **_options(base))
+    return _from_pretrained(transformers.AutoTokenizer, base)
 
 
 def load_model(base: Base, dropout: float = 0.0) -> Any:
     config = load_config(base)
     setattr(config, "dropout_rate" if config.model_type == "t5" else "dropout", dropout)
-    with _naming(base):
-        # By default, transformers would download compiled kernels for some layers.
-        return transformers.AutoModelForSeq2SeqLM.from_pretrained(
-            base.name, config=config, dtype=torch.float32, use_kernels=False, **_options(base)
-        )
+    # By default, transformers would download compiled kernels for some layers.
+    options = {"config": config, "dtype": torch.float32, "use_kernels": False}
+    return _from_pretrained(transformers.AutoModelForSeq2SeqLM, base, **options)
 
 
 def load_chat_model(base: Base) -> Any:
@@ -55,9 +51,8 @@ def load_chat_model(base: Base) -> Any:
     if others := set(layers) - {"full_attention", "sliding_attention"}:
         cause = f"term search cannot follow its {min(others)} layers; serve it behind an endpoint"
         raise InputError(cause, base.name)
-    with _naming(base):
-        load = transformers.AutoModelForCausalLM.from_pretrained
-        return load(base.name, dtype="auto", use_kernels=False, **_options(base)).eval()
+    kind = transformers.AutoModelForCausalLM
+    return _from_pretrained(kind, base, dtype="auto", use_kernels=False).eval()
 
 
 def _is_causal(config: Any) -> bool:
@@ -82,10 +77,17 @@ def download(base: Base) -> None:
     (load_chat_model if _is_causal(load_config(base)) else load_model)(base)
 
 
-def _options(base: Base) -> dict[str, Any]:
+def _from_pretrained(kind: Any, base: Base, **options: Any) -> Any:
     """Once a model is fetched, the hub is left alone: a compute node may have no network."""
-    offline = is_at_hand(base)
-    return {"revision": base.revision, "trust_remote_code": False, "local_files_only": offline}
+    offline, before = is_at_hand(base), constants.HF_HUB_OFFLINE
+    options |= {"revision": base.revision, "trust_remote_code": False, "local_files_only": offline}
+    # With `local_files_only` alone, the hub's client still makes a request for its user agent.
+    constants.HF_HUB_OFFLINE = before or offline
+    try:
+        with _naming(base):
+            return kind.from_pretrained(base.name, **options)
+    finally:
+        constants.HF_HUB_OFFLINE = before
 
 
 @contextmanager

@@ -7,7 +7,9 @@ from functools import partial
 from termweave.backends.base import Backend, ScoringBackend, TextBackend
 from termweave.chat.quotes import unquoted
 from termweave.config.networks import Options
+from termweave.errors import InputError
 from termweave.records import Segment
+from termweave.repairs.n_best import NBest
 from termweave.repairs.substitution import Substitution
 from termweave.repairs.term_search import TermSearch, may_search
 from termweave.repairs.usual_wordings import UsualWordings
@@ -32,6 +34,8 @@ class Planner:
         first_pass: Run = partial(_first_pass, backend, options.beam)
         if self._usual and checker.checks_terms:
             first_pass = partial(self._usual.translate, beam=options.beam)
+        if options.n_best and not isinstance(backend, ScoringBackend):
+            raise InputError("this model gives no scores, so it cannot give the n best")
         if isinstance(backend, TextBackend):
             forcing = Step(
                 backend.force, lambda s: bool(s.violations or s.error) and not s.from_draft
@@ -47,9 +51,9 @@ class Planner:
             repairs.append(
                 Step(_without_added_quotes, lambda s: _is_ours(s) and s.stage == "search")
             )
-        return Steps(
-            backend, checker, first_pass, repairs, Step(replace(search, strict=True), _is_ours)
-        )
+        last_resort = Step(replace(search, strict=True), _is_ours)
+        n_best = NBest(search, options.n_best) if options.n_best else None
+        return Steps(backend, checker, first_pass, repairs, last_resort, n_best)
 
     def _repairs(
         self, backend: ScoringBackend, search: TermSearch, options: Options, edits_all: bool

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from termweave.backends.base import ScoringBackend
 from termweave.decoding.automaton import Automaton
@@ -29,23 +30,28 @@ class TermSearch:
 
     def __call__(self, segments: Sequence[Segment], checker: Checker) -> list[Segment]:
         """Give each segment the best output that has no violation, or failing that the best."""
-        backend, results = self.backend, list(segments)
+        found = zip(segments, self.candidates(segments, checker), strict=True)
+        return [self._best(segment, texts, checker) for segment, texts in found]
+
+    def candidates(
+        self, segments: Sequence[Segment], checker: Checker, count: int = 1
+    ) -> list[Iterator[str]]:
+        """Search until each segment has `count` outputs, and return all, the best first."""
+        backend, results = self.backend, dict[int, Iterator[str]]()
         for from_draft in (False, True):
-            scoring = backend.repair_scoring
+            scoring = replace(backend.repair_scoring, endings=count)
             if from_draft:  # the draft sets the length
                 scoring = replace(scoring, length_penalty=0, length_reward=0, repeat_cost=0)
             group = [i for i, segment in enumerate(segments) if segment.from_draft == from_draft]
             carried = [_carry_terms(segments[index], checker) for index in group]
             queries = [self._query(segment, checker) for segment, _ in carried]
-            found = backend.search(queries, backend.repair_beam(self.beam), scoring)
+            found = backend.search(queries, max(backend.repair_beam(self.beam), count), scoring)
             for index, query, outputs, (_, terms) in zip(
                 group, queries, found, carried, strict=True
             ):
-                texts = (
-                    _restored(backend.codec.decode(own, query.slots), terms) for own in outputs
-                )
-                results[index] = self._best(segments[index], texts, checker)
-        return results
+                texts = map(partial(backend.codec.decode, slots=query.slots), outputs)
+                results[index] = map(partial(_restored, carried=terms), texts)
+        return [results[index] for index in range(len(segments))]
 
     def decode_freely(self, segments: Sequence[Segment], checker: Checker) -> list[Segment]:
         """Translate again with the terms inside the source, and keep what has no violation."""

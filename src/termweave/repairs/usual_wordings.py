@@ -30,7 +30,7 @@ class UsualWordings:
             self._usual.clear()
         self._learn({(t.source, t.text) for s in segments for t in required(s.terms) if t.source})
         pairs = [self._swapped(segment, checker) for segment in segments]
-        texts = self._backend.translate([shown for shown, _ in pairs], beam)
+        texts = self._backend.draft([shown for shown, _ in pairs], beam)
         return [
             replace(strict, text=text, stage=self._backend.stage)
             for (_, strict), text in zip(pairs, texts, strict=True)

@@ -10,7 +10,18 @@ from termweave.metrics.columns import COLUMNS
 from termweave.metrics.house_table import HOUSE_COLUMNS
 from termweave.report.results import ScoredSplit, read_house_scores, read_splits
 
-SHOWN = ("bleu", "chrf", "ter", "cs", "fs", "fs_ci", "ribes", "rho", "sec_per_sentence")
+SHOWN = (
+    "bleu",
+    "bleu_masked",
+    "chrf",
+    "ter",
+    "cs",
+    "fs",
+    "fs_ci",
+    "ribes",
+    "rho",
+    "sec_per_sentence",
+)
 HOUSE_SHOWN = ("glossary_bleu", "house_bleu", "bleu_lost", "usual_stays")
 EXAMPLES = 4
 

@@ -10,6 +10,7 @@ from termweave.files import StrPath, read_lines, write_lines
 from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.model_folder import ModelFiles
 from termweave.records import Translation
+from termweave.stages.drafts import share_drafts
 from termweave.stages.translate import REPAIRS, pasted
 from termweave.terms.term import Term
 from termweave.translator import Translator
@@ -21,6 +22,7 @@ def score_house_wordings(
     house_set: StrPath,
     details: StrPath,
     output: StrPath,
+    drafts: StrPath | None = None,
 ) -> None:
     """Translate the set with its usual wordings and with the house wordings, and compare.
 
@@ -28,6 +30,7 @@ def score_house_wordings(
     """
     system = System.parse(names["system"]).base
     translator = Translator.load(model, repair=REPAIRS[system])
+    share_drafts(model, translator.backend, drafts)
     records = list(map(json.loads, read_lines(house_set)))
     usual, house = (
         _translate(translator, system, records, key) for key in ("terms", "house_terms")

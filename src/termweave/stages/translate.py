@@ -1,6 +1,5 @@
 """Translating a split with one system, and tuning MSLevT on dev."""
 
-import json
 import logging
 import time
 from itertools import product
@@ -12,10 +11,12 @@ from termweave.config.systems import CHAT_BASES
 from termweave.errors import InputError, NoValidTranslation
 from termweave.files import StrPath, read_lines, write_lines
 from termweave.formats.term_lists import read_term_list
+from termweave.metrics.details import write_scored
 from termweave.metrics.sacrebleu_scorer import SacrebleuScorer
 from termweave.model_folder import ModelFiles
 from termweave.records import Segment, TermSpan, Translation
 from termweave.repairs.refinement import EditBiases
+from termweave.stages.drafts import share_drafts
 from termweave.terms.matching import Matcher
 from termweave.translator import Translator
 
@@ -45,30 +46,30 @@ def translate_split(
     output: StrPath,
     details: StrPath,
     meta: StrPath,
+    drafts: StrPath | None = None,
 ) -> None:
+    """`drafts` is the folder in which the jobs of a run share their drafts."""
     sources = list(read_lines(source))
     terms = read_term_list(term_list, len(sources))
     translator = Translator.load(model, repair=REPAIRS[system])
-    started = time.perf_counter()
+    shared, started = share_drafts(model, translator.backend, drafts), time.perf_counter()
     with translator.backend.resuming(str(Path(output).resolve())):
         results = translator.translate(
             sources, terms, edits_all=system == "mslevt", return_errors=True
         )
     translations = [or_empty(result, source, system) for result in results]
-    seconds = time.perf_counter() - started
+    seconds = time.perf_counter() - started + (shared.saved_seconds if shared else 0)
     checker = translator.pipeline().checker
     rows = [_details(translation, checker.matcher, system) for translation in translations]
     if translator.repair == "mslevt":
         # The ordering is scored on every sentence, also on those that needed no repair.
-        drafts = [
+        segments = [
             Segment(s, t.required, t.draft) for s, t in zip(sources, translations, strict=True)
         ]
-        starts = translator.mslevt().starts.make(drafts, checker, edits_draft=False)
+        starts = translator.mslevt().starts.make(segments, checker, edits_draft=False)
         for row, start in zip(rows, starts, strict=True):
             row["order"] = start.order
-    write_lines(details, (json.dumps(row, ensure_ascii=False) for row in rows))
-    write_lines(meta, [json.dumps({"seconds": seconds})])
-    write_lines(output, (row["translation"] for row in rows))
+    write_scored([row["translation"] for row in rows], rows, seconds, (output, details, meta))
 
 
 def or_empty(result: Translation | InputError, path: StrPath, system: str) -> Translation:
@@ -102,10 +103,16 @@ def _details(translation: Translation, matcher: Matcher, system: str) -> dict[st
 
 
 def tune_mslevt(
-    model: ModelFiles, source: StrPath, reference: StrPath, term_list: StrPath, output: StrPath
+    model: ModelFiles,
+    source: StrPath,
+    reference: StrPath,
+    term_list: StrPath,
+    output: StrPath,
+    drafts: StrPath | None = None,
 ) -> None:
     """Choose the biases that give the best BLEU on the dev sentences where LeCA misses a term."""
     translator = Translator.load(model, repair="mslevt")
+    share_drafts(model, translator.backend, drafts)
     sources, references = list(read_lines(source)), list(read_lines(reference))
     terms = read_term_list(term_list, len(sources))
     free = translator.translate(sources, terms, repair="none")

@@ -75,7 +75,8 @@ class Updater:
         total: Tensor | float = 0.0
         for examples in self._portions(batch.examples):
             loss = self._loss(examples)
-            (loss / tokens).backward()
+            if loss.requires_grad:  # layer drop can leave out every adapter
+                (loss / tokens).backward()
             total = total + loss.detach()
         return total
 

@@ -1,10 +1,7 @@
-# One machine with one or more GPUs and no scheduler. Each job locks the cards it uses.
+# One machine with one or more GPUs and no scheduler. Each job locks the cards it uses:
+# a training has its cards alone, and up to four jobs that decode with LeCA share one.
 cores: all
 retries: 1
-
-# Set this to the number of cards, so that no job waits for one while it holds its cores.
-# resources:
-#   gpu: 4
 
 default-resources:
   # A job that has claimed a card and can't use it fails, and doesn't crawl on the CPU.

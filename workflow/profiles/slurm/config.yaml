@@ -8,21 +8,20 @@ local-cores: 2
 # slurm-status-command: squeue
 
 # Your cluster. As it stands, jobs go to your default account and partition, on any type of GPU.
-default-resources:
-  # slurm_account: my-account
-  # slurm_partition: cpu
-  require_gpu: 1 # a job that is given a GPU and can't use it fails
+# default-resources:
+#   slurm_account: my-account
+#   slurm_partition: cpu
 
 set-resources:
   distil: &gpu_jobs
     # slurm_partition: gpu
     # gpu_model: a100
-    gpu: 1
+    require_gpu: 1 # a job that is given a GPU and can't use it fails
   tune_mslevt: *gpu_jobs
   translate: *gpu_jobs
   score_house: *gpu_jobs
   translate_pretrained: *gpu_jobs
-  translate_chat: *gpu_jobs # take these two out if the model is behind an endpoint
+  translate_chat: *gpu_jobs
   score_house_chat: *gpu_jobs
   translate_again: *gpu_jobs
   propose_edits: *gpu_jobs

@@ -3,6 +3,8 @@
 import fcntl
 import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 logger = logging.getLogger(__name__)
@@ -25,3 +27,14 @@ def hold_lock(path: Path, wait: bool = False, shared: bool = False) -> int | Non
     # A job that turns into torchrun keeps its locks.
     os.set_inheritable(descriptor, True)
     return descriptor
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait for the lock on `path`, and hold it during the block."""
+    descriptor = hold_lock(path, wait=True)
+    assert descriptor is not None
+    try:
+        yield
+    finally:
+        os.close(descriptor)
