@@ -38,7 +38,7 @@ test-faults: install
 
 # See docs/speed.md for what each needs. A benchmark leaves out the peers and corpora that are absent.
 bench: demo
-	for name in decoding costs training networks long_stages commands chat server glossary checking data_tools data_scale; do \
+	for name in decoding costs training host_share networks long_stages commands chat server glossary checking data_tools data_scale; do \
 	  $(BIN)/python -m benchmarks.$$name || exit; \
 	done
 

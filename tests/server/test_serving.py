@@ -5,7 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
@@ -168,3 +168,12 @@ def test_weblates_requests_are_answered(url):
     text = ask("post", "2/translate", json=body)["translations"][0]["text"]
     assert ('<x id="17"></x>' in text, "書類" in text) == (True, True)
     ask("delete", f"3/glossaries/{key}")
+
+
+def test_a_full_queue_answers_429_at_once_and_the_others_wait(model_folder, tmp_path):
+    records = [{"source": f"Open the file {n} now. " * 40} for n in range(900)]  # 860,000 letters
+    with ThreadPoolExecutor(3) as pool, serving(model_folder, tmp_path) as (_, url):
+        replies = [pool.submit(post, url, *records) for _ in range(3)]
+        first = next(as_completed(replies)).result()
+        assert (first.status_code, first.headers["Retry-After"]) == (429, "1")
+        assert requests.get(f"{url}/health", timeout=60).ok
