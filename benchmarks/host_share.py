@@ -45,7 +45,9 @@ class TorchClock(TorchFunctionMode):
 def measure(model: Network, dataset: Dataset, workers: int) -> list[str]:
     """Time the updates on one pool of sentences, with the wait for the next pool."""
     updater, sentences = Updater(model.train(), SETTINGS, ProcessGroup(CPU)), 0
-    with closing(stream_batches(dataset, SETTINGS.batch_tokens, 1, IteratorState(), workers)) as stream:
+    with closing(
+        stream_batches(dataset, SETTINGS.batch_tokens, 1, IteratorState(), workers)
+    ) as stream:
         batch, started = next(stream), time.perf_counter()
         with TorchClock() as clock:
             while batch.following[:2] == (0, 0):
