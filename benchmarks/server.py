@@ -17,7 +17,8 @@ from typing import Any
 import psutil
 
 from benchmarks.costs import ratio
-from benchmarks.demo import Demo
+from benchmarks.decoding import KYOTO
+from benchmarks.demo import Demo, read_sentences
 from benchmarks.timing import machine, print_table, timed
 from termweave import Memory, Translator
 from termweave.files import write_lines
@@ -102,15 +103,17 @@ def large_memory(folder: Path, sources: Sequence[str]) -> Iterator[list[str]]:
 def main() -> None:
     parser = Demo.parser(__doc__)
     parser.add_argument("--minutes", type=int, default=10, help="of load")
+    parser.add_argument("--kyoto", action="store_true", help="with that model, not the demo's")
     args = parser.parse_args()
     demo = Demo(args)
-    test = demo.split("test")
+    model, stem = (KYOTO / "model", KYOTO) if args.kyoto else (demo.model, demo.folder)
+    test = read_sentences(stem / "test").part(slice(500))
     records = [{"source": a, "terms": b} for a, b in zip(test.sources, test.terms, strict=True)]
     print_table(
         "A memory of 1,000,000 entries", ["", "Seconds"], large_memory(demo.scratch, test.sources)
     )
-    with serving(demo.model) as (process, port):
-        rows = beside_the_api(Translator.load(demo.model), port, records, args.repeats)
+    with serving(model) as (process, port):
+        rows = beside_the_api(Translator.load(model), port, records, args.repeats)
         print_table(f"Seconds, on {machine(args.threads)}", ["", "API", "Server", "Ratio"], rows)
         print_table(
             "Under load", ["Minute", "MB"], under_load(process, port, records, args.minutes)

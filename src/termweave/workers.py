@@ -1,6 +1,7 @@
 """Sharing work out over processes, since much of it is Python, which threads do not speed up."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import signal
@@ -120,6 +121,7 @@ def become_worker(parent: int, threads: int = 1, outlasts_sigterm: bool = False)
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
         os._exit(1)
+    gc.freeze()  # or it would copy the pages of what it inherited, and might free a CUDA tensor
     os.environ["OMP_NUM_THREADS"] = str(threads)
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(threads)

@@ -43,3 +43,19 @@ def test_what_the_config_sets_is_kept():
     assert (experiment.leca.shape.width, experiment.leca.shape.encoder_layers) == (64, 3)
     kept = experiment.leca.training
     assert (kept.epochs, kept.updates, kept.dropout) == (3, None, 0.25)
+
+
+@pytest.mark.parametrize(
+    ("corpus", "layers", "tokens"),
+    [
+        ({"pairs": 98423, "tokens": 3391577, "characters": 1815}, (4, 4), 3500 * 12_000),
+        ({"pairs": 434760, "tokens": 20145665, "characters": 5031}, (6, 2), 3500 * 20_000),
+    ],
+    ids=["docs-enja", "kyoto"],
+)
+def test_the_gpu_preset_is_no_smaller_than_what_did_well_on_an_h100(corpus, layers, tokens):
+    choice = Choice(Experiment(**BARE), CorpusSize(**corpus), GPU, PRESET_MINUTES["gpu"])
+    shape, training = choice.settings()["leca"].values()
+    assert (shape["width"], training["learning_rate"], training["dropout"]) == (512, 0.002, 0.1)
+    assert shape["encoder_layers"] >= layers[0] and shape["decoder_layers"] >= layers[1]
+    assert training["updates"] * training["batch_tokens"] >= tokens

@@ -95,16 +95,8 @@ def _check_arguments(job: Job, args: argparse.Namespace, from_drafts: bool) -> N
         raise InputError(f"a {job.format} takes its terms from --glossary, not --terms", job.input)
     if is_structured and args.second_draft:
         raise InputError(f"a {job.format} cannot be paired with --second-draft", job.input)
-    if is_structured and args.n_best:
-        raise InputError(f"a {job.format} has no place for the alternatives of --n-best", job.input)
-    if (
-        args.n_best
-        and job.output not in (None, STANDARD_STREAM)
-        and line_format(job.output or "") != "jsonl"
-    ):
-        raise InputError(
-            "--n-best writes JSON lines; give the output the suffix .jsonl", job.output
-        )
+    if args.n_best:
+        _check_room_for_alternatives(job)
     if job.format == "catalogue" and job.draft:
         raise InputError("a catalogue holds its own translations; give no second file", job.input)
     if from_drafts and job.format != "catalogue" and not job.draft:
@@ -115,6 +107,15 @@ def _check_arguments(job: Job, args: argparse.Namespace, from_drafts: bool) -> N
         _check_like_input(job, job.draft, "existing translation")
     if job.output and not (args.format and suffix_of(job.output) == suffix_of(job.input)):
         _check_like_input(job, job.output, "output")
+
+
+def _check_room_for_alternatives(job: Job) -> None:
+    if job.format in ("catalogue", "document"):
+        raise InputError(f"a {job.format} has no place for the alternatives of --n-best", job.input)
+    if job.output and suffix_of(job.output) and line_format(job.output) != "jsonl":
+        raise InputError(
+            "--n-best writes JSON lines; give the output the suffix .jsonl", job.output
+        )
 
 
 def _check_like_input(job: Job, path: str, role: str) -> None:

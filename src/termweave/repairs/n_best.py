@@ -12,6 +12,7 @@ from termweave.segments import finished
 from termweave.terms.violations import Checker
 
 SPARE_FACTOR = 2  # some outputs spell the same text, and some fail a later check
+TEXTS_AT_ONCE = 4000  # so that memory does not grow with the number of alternatives
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class NBest:
 
     def __call__(self, segments: Sequence[Segment], checker: Checker) -> list[list[Alternative]]:
         """List each segment's own text, and then others that have no violation."""
+        size = TEXTS_AT_ONCE // self.count
+        chunks = (segments[first : first + size] for first in range(0, len(segments), size))
+        return [own for chunk in chunks for own in self._ranked(chunk, checker)]
+
+    def _ranked(self, segments: Sequence[Segment], checker: Checker) -> list[list[Alternative]]:
         translated = [segment for segment in segments if segment.stage != "empty"]
         found = zip(
             translated, self.search.candidates(translated, checker, self.count), strict=True
