@@ -1,20 +1,22 @@
-"""How much of an update the training thread spends outside torch, while a GPU would wait.
+"""The time that the training thread spends outside torch, during which a GPU would wait.
 
-The network gets one thread, which leaves a core for the worker that draws batches.
+The networks are as deep as the demo's, but so narrow that their memory costs the host nothing.
+They get one thread, which leaves a core for the worker that draws batches.
 """
 
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
 
 from benchmarks.demo import Demo
-from benchmarks.timing import machine, print_table
+from benchmarks.timing import in_turn, machine, print_table, spread
 from termweave.allocator import reuse_freed_memory
-from termweave.config.networks import TermSampling, TrainingSettings
+from termweave.config.networks import TermSampling, TrainingSettings, TransformerConfig
 from termweave.data.alignment import Alignment
 from termweave.data.encoded import EncodedCorpus
 from termweave.models.leca import Leca
@@ -30,6 +32,7 @@ from termweave.training.updates import Updater
 
 CPU = torch.device("cpu")
 SETTINGS = TrainingSettings(batch_tokens=12_000)  # as on a GPU
+NARROW = {"shape": TransformerConfig(width=8, heads=1, feed_forward=8)}
 
 
 class TorchClock(TorchFunctionMode):
@@ -42,47 +45,40 @@ class TorchClock(TorchFunctionMode):
         return result
 
 
-def measure(model: Network, dataset: Dataset, workers: int) -> list[str]:
-    """Time the updates on one pool of sentences, with the wait for the next pool."""
+def measure(model: Network, dataset: Dataset, workers: int) -> float:
+    """Time the updates on one pool of sentences, with the wait for the next, in µs a sentence."""
     updater, sentences = Updater(model.train(), SETTINGS, ProcessGroup(CPU)), 0
-    with closing(
-        stream_batches(dataset, SETTINGS.batch_tokens, 1, IteratorState(), workers)
-    ) as stream:
-        batch, started = next(stream), time.perf_counter()
-        with TorchClock() as clock:
-            while batch.following[:2] == (0, 0):
-                updater.update([batch], 0)
-                sentences, batch = sentences + len(batch.examples), next(stream)
-        total = time.perf_counter() - started
-    host = total - clock.seconds
-    return [f"{1e6 * host / sentences:.0f}", f"{host / total:.1%}"]
+    stream = stream_batches(dataset, SETTINGS.batch_tokens, 1, IteratorState(), workers)
+    updater.update([batch := next(stream)], 0)
+    started = time.perf_counter()
+    with closing(stream), TorchClock() as clock:
+        while batch.following[:2] == (0, 0):
+            updater.update([batch], 0)
+            sentences, batch = sentences + len(batch.examples), next(stream)
+        return 1e6 * (time.perf_counter() - started - clock.seconds) / sentences
 
 
-def rows(demo: Demo) -> Iterator[list[object]]:
+def rows(demo: Demo, repeats: int) -> Iterator[list[str]]:
     corpus, sampling = EncodedCorpus(demo.folder / "encoded/train"), TermSampling()
     vocabulary = Vocabulary.load(demo.results / "subwords.model")
     sampler = TermSampler(sampling, vocabulary, corpus.target_lang, corpus.target.values)
     aligned = Alignment(demo.folder / "aligned/train")
-    trainings = {
-        "LeCA": (
-            Leca.load(demo.model / "leca-0.safetensors", CPU),
-            AlignedLecaDataset(corpus, sampler, aligned, vocabulary, sampling),
-        ),
-        "MSLevT": (
-            Mslevt.load(demo.model / "mslevt.safetensors", CPU),
-            MslevtDataset(demo.folder / "distilled/train", ["reference"], True),
-        ),
+    config = Leca.load(demo.model / "leca-0.safetensors", CPU).config.model_copy(update=NARROW)
+    datasets = {
+        Leca: AlignedLecaDataset(corpus, sampler, aligned, vocabulary, sampling),
+        Mslevt: MslevtDataset(demo.folder / "distilled/train", ["reference"], True),
     }
-    for name, (model, dataset) in trainings.items():
-        yield [name, *measure(model, dataset, 0), *measure(model, dataset, 1)]
+    for kind, dataset in datasets.items():
+        runs = {str(own): partial(measure, kind(config), dataset, own) for own in (0, 1)}
+        yield [kind.__name__, *map(spread, in_turn(runs, repeats).values())]
 
 
 def main() -> None:
-    demo = Demo(Demo.parser(__doc__).parse_args())
+    args = Demo.parser(__doc__).parse_args()
     reuse_freed_memory()
     torch.set_num_threads(1)
-    header = ["Network", "No worker: µs a sentence", "Share", "A worker: µs a sentence", "Share"]
-    print_table(f"Time outside torch, on {machine(1)}", header, rows(demo))
+    title = f"Microseconds a sentence outside torch, on {machine(1)}"
+    print_table(title, ["Network", "No worker", "One worker"], rows(Demo(args), args.repeats))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """The stream of training batches. Its state is three numbers, so training can resume anywhere."""
 
+import gc
+import pickle
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
@@ -62,8 +64,19 @@ def stream_batches(
         if workers and can_fork()
         else (draw(pool) for pool in pools)
     )
-    with closing(drawn):
-        yield from (batch for batches in drawn for batch in batches if batch.following > start)
+    with closing(drawn), _cheap_collections():
+        batches = map(pickle.loads, chain.from_iterable(drawn))
+        yield from (batch for batch in batches if batch.following > start)
+
+
+@contextmanager
+def _cheap_collections() -> Iterator[None]:
+    """Each full garbage collection would otherwise walk all of torch's objects, for 0.2 seconds."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 def _pools(size: int, seed: int, start: IteratorState) -> Iterator[_Pool]:
@@ -74,11 +87,13 @@ def _pools(size: int, seed: int, start: IteratorState) -> Iterator[_Pool]:
                 yield _Pool(epoch, number, indices)
 
 
-def _draw(dataset: Dataset, tokens: int, seed: int, pool: _Pool) -> list[Batch]:
+def _draw(dataset: Dataset, tokens: int, seed: int, pool: _Pool) -> list[bytes]:
+    """Pickle each batch apart: a whole pool's lists would keep the garbage collector busy."""
     rng = Random(f"{seed} {pool.epoch} {pool.number}")
     batches = make_batches([dataset.example(i, rng) for i in pool.indices.tolist()], tokens)
     rng.shuffle(batches)
-    return [Batch(own, IteratorState(*pool[:2], done)) for done, own in enumerate(batches, 1)]
+    places = (IteratorState(*pool[:2], done) for done in count(1))
+    return [pickle.dumps(batch) for batch in map(Batch, batches, places)]
 
 
 def make_batches(examples: Sequence[Example], tokens: int) -> list[list[Example]]:
