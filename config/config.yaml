@@ -1,4 +1,4 @@
-# The demo: English to Japanese on software strings, in a quarter of an hour on two cores.
+# The demo: English to Japanese on software strings, in ten minutes on two cores.
 # docs/config.md lists every setting.
 name: demo
 directions: [en-ja]

@@ -27,7 +27,7 @@ def cluster():
             subprocess.run([DAEMONS, "stop", folder], check=True)
 
 
-def write_profile(workspace, name, require_gpu, retries):
+def write_profile(workspace, name, require_gpu, retries, training=TWO_NODES):
     """The shipped profile, filled in as its comments say."""
     text = (workspace.root / "workflow/profiles/slurm/config.yaml").read_text()
     text = re.sub(r"# ( *slurm_partition|gpu_model|slurm-status-command|default-res)", r"\1", text)
@@ -35,7 +35,7 @@ def write_profile(workspace, name, require_gpu, retries):
     profile = yaml.safe_load(text.replace("a100", "fake"))
     profile |= {"slurm-init-seconds-before-status-checks": 5, "retries": retries}
     rules = profile["set-resources"]
-    rules["train_leca"] = {"slurm_partition": "gpu", **TWO_NODES}
+    rules["train_leca"] = {"slurm_partition": "gpu", **training}
     rules["train_mslevt"] = rules["train_mslevt"] | {"gpu": 2, "nodes": 1}
     profile["set-threads"] = dict.fromkeys(["train_leca", "train_mslevt", "train_fasttext"], 2)
     (workspace.folder / name).mkdir()
@@ -98,11 +98,15 @@ def test_a_job_that_cannot_use_its_gpu_fails_and_its_retry_asks_for_more(finishe
     assert limits == [("4000M", "01:00:00"), ("6001M", "01:30:00")]
 
 
-def test_a_training_writes_its_checkpoint_ahead_of_the_time_limit(finished):
-    profile = write_profile(finished, "one-minute", require_gpu=0, retries=0)
-    endless = finished.write_config("endless.yaml", leca={"training": {"updates": 10**6}})
-    arguments = "--configfile", endless, "--profile", profile, "--set-resources"
+def test_a_training_writes_its_checkpoint_ahead_of_the_time_limit(
+    cluster, make_workspace, tmp_path
+):
+    workspace = make_workspace(tmp_path, leca={"training": {"updates": 10**6}})
+    workspace.run("--until", "encode", "align")
+    profile = write_profile(workspace, "short", 0, 0, training={"gpu": 1, "runtime": 1})
     model = "results/tiny/en-ja/leca/0.safetensors"
-    assert finished.run(model, *arguments, "train_leca:runtime=1", check=False).returncode
-    assert "will resume after update" in str(finished.lines("logs/train_leca/en-ja.0.log"))
-    assert list((finished.results / "en-ja/training/leca-0").glob("checkpoint*"))
+    assert workspace.run(model, "--profile", profile, check=False).returncode
+    assert "will resume after update" in workspace.lines("logs/train_leca/en-ja.0.log")[-1]
+    assert list((workspace.results / "en-ja/training/leca-0").glob("checkpoint*"))
+    (job,) = (own for own in submitted("train_leca") if own["WorkDir"] == str(tmp_path))
+    assert (job["TimeLimit"], job["JobState"]) == ("00:01:00", "FAILED")  # and not TIMEOUT
