@@ -1,6 +1,7 @@
 """Stopping a training ahead of SLURM's time limit.
 
-At the limit, `srun` kills its tasks at once, so no checkpoint could be written then.
+After the limit, a job has only `KillWait` seconds, 30 by default. A large model may need longer to
+end its update and write its checkpoint.
 """
 
 import os
