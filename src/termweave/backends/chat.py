@@ -24,7 +24,7 @@ from termweave.runtime.placement import Placement
 from termweave.terms.term import required
 
 LENGTH_RATIO = 1.6  # of output to source tokens: these vocabularies favour English
-SMALLEST_REPAIR_BEAM = 4
+SMALLEST_REPAIR_BEAM = 2  # on dev, 4 took half as long again and gained 0.1 chrF
 # As for other pretrained models. A small chat model also likes to repeat itself.
 REPAIR_SCORING = Scoring(
     length_reward=0.5, repeat_cost=3, cost_of_work_left=8, cost_of_crowding=3, urgency=30

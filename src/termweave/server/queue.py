@@ -3,9 +3,9 @@
 import asyncio
 import multiprocessing
 import os
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from termweave.errors import TermweaveError
@@ -14,9 +14,10 @@ from termweave.server.store import Pair
 from termweave.server.worker import Item, Result, Setup, work
 
 BATCH_ITEMS, BATCH_CHARACTERS = 512, 60_000
+REMEMBERED_JOBS = 64
 
 
-@dataclass
+@dataclass(eq=False)
 class _Job:
     """Some items of one request."""
 
@@ -26,6 +27,10 @@ class _Job:
     @property
     def characters(self) -> int:
         return _characters(self.items)
+
+    @cached_property
+    def longest(self) -> int:
+        return max(len(item.source) for item in self.items)
 
 
 class Worker:
@@ -70,7 +75,8 @@ class Worker:
 class Queue:
     def __init__(self, workers: Sequence[Worker], seconds: float) -> None:
         self._workers, self._seconds = workers, seconds
-        self._jobs: deque[_Job] = deque()
+        self._jobs: list[_Job] = []
+        self._usual_length = 0.0  # a moving average of the jobs' longest texts
         self._arrived = asyncio.Event()
         self._characters = self._requests = self._idle = 0
 
@@ -87,6 +93,8 @@ class Queue:
         share = min(BATCH_ITEMS, max(16, -(-len(items) // len(self._workers))))
         jobs = [_Job(items[first : first + share]) for first in range(0, len(items), share)]
         self._jobs += jobs
+        for job in jobs:
+            self._usual_length += (job.longest - self._usual_length) / REMEMBERED_JOBS
         self._arrived.set()
         self._characters, self._requests = self._characters + size, self._requests + 1
         try:
@@ -101,7 +109,7 @@ class Queue:
     async def _feed(self, worker: Worker) -> None:
         while True:
             self._idle += 1
-            while not (jobs := self._next_batch()):
+            while not (jobs := self._next_batch(worker)):
                 self._arrived.clear()
                 await self._arrived.wait()
             self._idle -= 1
@@ -110,15 +118,26 @@ class Queue:
                 worker.start()
                 await asyncio.to_thread(worker.ready)
 
-    def _next_batch(self) -> list[_Job]:
+    def _next_batch(self, worker: Worker) -> list[_Job]:
         """Take what waits, but leave a share for each other idle worker."""
-        self._jobs = deque(job for job in self._jobs if not job.answer.done())
+        waiting = [job for job in self._jobs if not job.answer.done()]
+        most, items, characters = -(-len(waiting) // self._idle), 0, 0
         jobs: list[_Job] = []
-        most, items, characters = -(-len(self._jobs) // self._idle), 0, 0
-        while len(jobs) < most and items < BATCH_ITEMS and characters < BATCH_CHARACTERS:
-            jobs.append(job := self._jobs.popleft())
+        for job in self._suited_to(worker, waiting)[:most]:
+            if items >= BATCH_ITEMS or characters >= BATCH_CHARACTERS:
+                break
+            jobs.append(job)
             items, characters = items + len(job.items), characters + job.characters
+        taken = set(jobs)
+        self._jobs = [job for job in waiting if job not in taken]
         return jobs
+
+    def _suited_to(self, worker: Worker, jobs: list[_Job]) -> list[_Job]:
+        """A batch takes as many steps as its longest text, so half the workers prefer long ones."""
+        if len(self._workers) == 1:
+            return jobs
+        takes_long = self._workers.index(worker) % 2 == 1
+        return [job for job in jobs if (job.longest > self._usual_length) == takes_long] or jobs
 
     async def _answer(self, worker: Worker, jobs: list[_Job]) -> bool:
         """Tell whether the worker is still fit: it has not died, nor outlasted every request."""
