@@ -36,19 +36,9 @@ def score(
     return scores | {"signature": scorer.signature()}
 
 
-def score_files(
-    hypotheses: StrPath,
-    references: StrPath | None,
-    terms: StrPath | None,
-    language: str,
-    tokenize: str | None = None,
-) -> Scores:
-    if references is None:
-        (lines,), wanted = read_translations(hypotheses), None
-    else:
-        lines, wanted = read_translations(hypotheses, references)
-    term_lists = None if terms is None else read_term_list(terms, expected=len(lines))
-    return score(lines, wanted, term_lists, language, tokenize)
+def score_files(hypotheses: StrPath, references: StrPath, terms: StrPath, language: str) -> Scores:
+    lines, wanted = read_translations(hypotheses, references)
+    return score(lines, wanted, read_term_list(terms, expected=len(lines)), language)
 
 
 def read_translations(path: StrPath, *parallel: StrPath) -> list[list[str]]:
