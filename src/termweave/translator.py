@@ -237,9 +237,9 @@ class Translator:
             }
         if (processes := process_count(len(records), self.backend.smallest_share)) > 1:
             self.backend.prepare_to_fork()
-        return dict(
-            map_in_processes(partial(self._run_share, pipeline), [*records.items()], processes)
-        )
+        # The processes take turns, so in this order each gets as much work.
+        items = sorted(records.items(), key=lambda item: len(item[1].source))
+        return dict(map_in_processes(partial(self._run_share, pipeline), items, processes))
 
     def _run_share(
         self, pipeline: Pipeline, items: list[tuple[int, Record]]

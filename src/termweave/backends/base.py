@@ -9,7 +9,7 @@ from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
-from termweave.arrays import batches_by_length
+from termweave.arrays import cut_batches
 from termweave.config.networks import SearchSettings
 from termweave.config.text import TextSettings
 from termweave.decoding.automaton import Automaton, Speller
@@ -33,7 +33,7 @@ from termweave.text.words import WordSplitter
 Tokens = list[int]
 # What one batch may hold: hypotheses times the vocabulary, and times the input's length. On a CPU,
 # more would fall out of the processor's cache.
-BATCH_LIMITS = {"cpu": (3_000_000, 6_000), "cuda": (100_000_000, 100_000)}
+BATCH_LIMITS = {"cpu": (4_500_000, 7_000), "cuda": (100_000_000, 100_000)}
 FEWEST_ROWS = 48
 WORK_WORTH_A_PROCESS = 500_000_000  # bytes of weights times sentences
 
@@ -145,8 +145,9 @@ class ScoringBackend(Backend):
     def batches(self, lengths: Sequence[int], copies: int) -> Iterator[list[int]]:
         """Yield the indices of each batch, where every sentence takes `copies` rows."""
         shortest = self._batch_tokens // self._batch_rows
-        return batches_by_length(
-            [max(own, shortest) for own in lengths], self._batch_tokens // copies
+        order = sorted(range(len(lengths)), key=lengths.__getitem__)
+        return cut_batches(
+            order, [max(own, shortest) for own in lengths], self._batch_tokens // copies
         )
 
     def translate(self, segments: Sequence[Segment], beam: int) -> list[str]:

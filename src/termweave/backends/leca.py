@@ -1,6 +1,7 @@
 """LeCA, the model that termweave trains, as a backend."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,6 +40,7 @@ class LecaBackend(ScoringBackend):
         codec = Codec(vocabulary, manifest.source_lang, manifest.target_lang, manifest.text)
         runner = open_runner(partial(_networks, model.weights), model.weights, placement)
         super().__init__(codec, manifest.decoding, runner, placement)
+        self.scoring = replace(self.scoring, prunes_after=0)
         self._config, self.reads_inline_terms = configs[0], configs[0].inline_terms
 
     def fits(self, source: str) -> bool:

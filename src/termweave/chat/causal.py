@@ -1,6 +1,6 @@
 """A causal language model as a runner: its prompt takes the place of an encoder's memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -9,10 +9,12 @@ import torch
 from torch import Tensor
 from transformers import DynamicCache
 
+from termweave.models.layouts import Packed
+from termweave.models.steps import Step
 from termweave.models.tensors import to_device
 from termweave.models.transformer import at_least_fp32
-from termweave.runtime.eager import topk
-from termweave.runtime.runner import Arrays, NextTokens, StepInputs
+from termweave.runtime.eager import TorchState, next_tokens
+from termweave.runtime.runner import Arrays
 
 
 def common_prefix(rows: Sequence[Sequence[int]]) -> list[int]:
@@ -20,23 +22,18 @@ def common_prefix(rows: Sequence[Sequence[int]]) -> list[int]:
 
 
 class _JoiningCache(DynamicCache):
-    """Shows each layer the keys and values that are `fixed`, then those that grow."""
+    """Shows each layer the keys and values that are `fixed`, then what `keep` makes of its own."""
 
-    def __init__(self, fixed: Sequence[Tensor], growing: Sequence[Tensor]) -> None:
+    def __init__(self, fixed: Sequence[Tensor], keep: Callable[[int, Tensor], Tensor]) -> None:
         super().__init__()
-        self.fixed, self.growing = fixed, list(growing)
+        self._fixed, self._keep = fixed, keep
 
     def update(self, keys: Tensor, values: Tensor, layer: int, *_: Any, **__: Any) -> Any:  # type: ignore[override]
-        for index, new in enumerate((keys, values), 2 * layer):
-            if index == len(self.growing):
-                self.growing.append(new)
-            else:
-                self.growing[index] = torch.cat([self.growing[index], new], dim=2)
-        if not self.fixed:
-            return self.growing[2 * layer : 2 * layer + 2]
-        rows = len(keys), -1, -1, -1
-        pairs = ((self.fixed[i].expand(rows), self.growing[i]) for i in (2 * layer, 2 * layer + 1))
-        return [torch.cat(pair, dim=2) for pair in pairs]
+        kept = [self._keep(index, new) for index, new in enumerate((keys, values), 2 * layer)]
+        if not self._fixed:
+            return kept
+        pairs = zip(self._fixed[2 * layer :], kept, strict=False)
+        return [torch.cat([a.expand(len(b), -1, -1, -1), b], dim=2) for a, b in pairs]
 
 
 class CausalRunner:
@@ -59,7 +56,7 @@ class CausalRunner:
             self._prefix, self._prefix_cache = tokens, self._read(np.array([tokens]), [])
 
     @torch.inference_mode()
-    def start(self, inputs: np.ndarray, mask: np.ndarray) -> tuple[Arrays, Arrays]:
+    def start(self, inputs: np.ndarray, mask: np.ndarray) -> TorchState:
         shortest = mask.sum(axis=1).min()
         shared = len(common_prefix([self._prefix, *inputs[:, : shortest - 1].tolist()]))
         fixed = [own[:, :, :shared] for own in self._prefix_cache] if shared else []
@@ -68,38 +65,41 @@ class CausalRunner:
         whole = [
             torch.cat([a.expand(rows), b], dim=2) for a, b in zip(fixed, rest, strict=False)
         ] or rest
-        return [to_device(mask, self._device), *whole], [own[:, :, :0] for own in whole]
+        memory = [to_device(mask, self._device), *whole]
+        return TorchState(memory, [own[:, :, :0] for own in whole], self._step)
 
-    @torch.inference_mode()
-    def step(
-        self, inputs: StepInputs, count: int, memory: Arrays, cache: Arrays
-    ) -> tuple[NextTokens, Arrays]:
-        tokens, positions, _, _, visible, wanted = (
-            to_device(np.ascontiguousarray(own), self._device) for own in inputs
+    def _step(
+        self, step: Step, wanted: Tensor, count: Tensor, memory: Arrays, cache: Arrays
+    ) -> list[Tensor]:
+        in_prompt, layout = memory[0], Packed(step.entries >= 0)
+        entries = layout.pack(step.entries)
+
+        def write(index: int, new: Tensor) -> Tensor:
+            cache[index][layout.sentences, :, entries] = layout.pack(new.transpose(1, 2))
+            return cache[index]
+
+        prompts = in_prompt[:, None].expand(-1, step.tokens.shape[1], -1)
+        visible = torch.cat([prompts, step.visible], dim=2)
+        positions = step.positions + in_prompt.sum(dim=1, keepdim=True)
+        arguments = self._arguments(
+            step.tokens, positions, visible, _JoiningCache(memory[1:], write)
         )
-        in_prompt, joining = memory[0], _JoiningCache(memory[1:], cache)
-        visible = torch.cat([in_prompt[:, None].expand(-1, tokens.shape[1], -1), visible], dim=2)
-        positions = positions + in_prompt.sum(dim=1, keepdim=True)
-        logits = self._model(**self._arguments(tokens, positions, visible, joining)).logits
-        probs = at_least_fp32(logits).softmax(dim=2)
+        probs = at_least_fp32(layout.pack(self._model(**arguments).logits)).softmax(dim=2)
         ending = probs[..., self._endings].sum(dim=2)
         probs[..., self._endings] = 0
         probs[..., self._endings[0]] = ending
-        found = *topk(probs, torch.tensor(count)), probs.gather(2, wanted)
-        return NextTokens(*(own.cpu().numpy() for own in found)), joining.growing
+        return next_tokens(probs, layout, wanted, count)
 
     def _read(self, inputs: np.ndarray, fixed: list[Tensor]) -> list[Tensor]:
         """Return the keys and values of tokens that follow `fixed`. Padding comes last, unseen."""
-        tokens, joining = (
-            to_device(np.ascontiguousarray(inputs), self._device),
-            _JoiningCache(fixed, []),
-        )
+        tokens, kept = to_device(np.ascontiguousarray(inputs), self._device), dict[int, Tensor]()
+        joining = _JoiningCache(fixed, kept.setdefault)
         before = fixed[0].shape[2] if fixed else 0
         places = torch.arange(before + tokens.shape[1], device=self._device)
         visible = (places <= places[before:, None]).expand(len(tokens), -1, -1)
         positions = places[before:].expand_as(tokens)
         self._model.base_model(**self._arguments(tokens, positions, visible, joining))
-        return joining.growing
+        return list(kept.values())
 
     def _arguments(
         self, tokens: Tensor, positions: Tensor, visible: Tensor, cache: _JoiningCache

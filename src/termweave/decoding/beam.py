@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termweave.decoding.constraints import Constraint, Stepper
+from termweave.decoding.constraints import DROPPED, Constraint, Stepper
 from termweave.decoding.scoring import Scoring
 from termweave.decoding.well_formed import WellFormed
 from termweave.text.tokens import BOS, EOS, PAD
@@ -77,8 +77,8 @@ class BeamSearch:
     def run(self) -> list[list[Hypothesis]]:
         """Return each sentence's finished hypotheses, the best first."""
         while not self._done.all():
-            if self._done.mean() >= SHRINK_AT:
-                self._select(np.flatnonzero(~self._done))
+            if np.count_nonzero(self._done) >= SHRINK_AT * len(self._done):
+                self._select(_closing_gaps(~self._done))
             candidates = self._extend()
             ranking = self._rank(candidates)
             self._finish(candidates, ranking[:, : self._beam])
@@ -91,8 +91,9 @@ class BeamSearch:
         return self._prefixes.shape[2]
 
     def _extend(self) -> Candidates:
-        tokens, scores = self._propose()
-        scores[(self._scores == -np.inf) | self._done[:, None]] = -np.inf
+        is_dropped = (self._scores == -np.inf) | self._done[:, None]
+        tokens, scores = self._propose(np.where(is_dropped, DROPPED, self._parents))
+        scores[is_dropped] = -np.inf
         work_left = np.zeros(tokens.shape)
         for constraint in self._constraints:
             scores, work = constraint.advance(tokens, scores)
@@ -101,12 +102,12 @@ class BeamSearch:
         scores += self._scores[..., None] - self._scoring.repeats(self._prefixes, tokens)
         return Candidates(*(a.reshape(len(a), -1) for a in (tokens, scores, work_left)))
 
-    def _propose(self) -> tuple[np.ndarray, np.ndarray]:
+    def _propose(self, parents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return [B, K, C] tokens, suggested or the model's best, and their log-probabilities."""
         lists = [constraint.suggest() for constraint in self._constraints]
         wanted = np.concatenate(lists, axis=2)
         latest, count = self._prefixes[..., -1], self._beam + SPARE_CANDIDATES
-        top_probs, top, wanted_probs = self._stepper.step(latest, self._parents, wanted, count)
+        top_probs, top, wanted_probs = self._stepper.step(latest, parents, wanted, count)
         if wanted.shape[2] > 2 + TOP_SUGGESTIONS:
             edges = pairwise(accumulate((own.shape[2] for own in lists), initial=0))
             picks = [_best_suggestions(wanted_probs[..., a:b], wanted[..., a:b]) for a, b in edges]
@@ -154,7 +155,8 @@ class BeamSearch:
         first_alive = np.argsort(scores[rows, ranking] == -np.inf, axis=1, kind="stable")
         chosen = ranking[rows, first_alive[:, : self._beam]]
         self._parents, columns = np.divmod(chosen, ranking.shape[1] // self._beam)
-        self._scores = scores[rows, chosen]
+        work_left = candidates.work_left[rows, chosen]
+        self._scores = self._scoring.pruned(scores[rows, chosen], work_left, self._length)
         upper_bound = self._scoring.upper_bound(
             self._scores.max(axis=1), self._length, self._expected
         )
@@ -179,6 +181,14 @@ class BeamSearch:
         self._stepper.select(rows)
         for constraint in self._constraints:
             constraint.select(rows)
+
+
+def _closing_gaps(is_kept: np.ndarray) -> np.ndarray:
+    """List the kept rows so that few change their place: the last ones fill the gaps."""
+    count = np.count_nonzero(is_kept)
+    rows = np.arange(count)
+    rows[~is_kept[:count]] = count + np.flatnonzero(is_kept[count:])
+    return rows
 
 
 def _best_suggestions(probs: np.ndarray, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

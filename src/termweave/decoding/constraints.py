@@ -9,6 +9,8 @@ import numpy as np
 
 from termweave.runtime.runner import NextTokens
 
+DROPPED = -1  # in the place of a parent, for a hypothesis whose next tokens are not needed
+
 
 class Stepper(Protocol):
     """Runs a model's decoder on a batch, one token at a time."""

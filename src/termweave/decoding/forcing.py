@@ -7,7 +7,7 @@ import numpy as np
 
 from termweave.arrays import batches_by_length, pad_array
 from termweave.decoding.stepper import encode
-from termweave.runtime.runner import Runner, StepInputs
+from termweave.runtime.runner import NO_ENTRY, Runner, StepInputs
 
 Tokens = Sequence[int]
 MOST_NODES = 256  # past them, attention costs more than sharing saves
@@ -79,7 +79,9 @@ class Forcing:
         for indices in batches_by_length(sizes, self.size):
             batch = [trees[index] for index in indices]
             state = encode(self.runner, [tree.inputs for tree in batch])
-            found, _ = self.runner.step(_step_inputs(batch), 1, *state)
+            inputs = _step_inputs(batch)
+            state.add_entries(inputs.tokens.shape[1])
+            found = state.step(inputs, 1)
             yield from zip(indices, found.wanted_probs, strict=True)
 
 
@@ -93,4 +95,5 @@ def _step_inputs(batch: Sequence[PrefixTree]) -> StepInputs:
         visible[row, np.arange(len(ancestors))[:, None], ancestors] = True
     padded = (own for tree in batch for own in [*tree.wanted, *[[]] * (size - len(tree.wanted))])
     wanted = pad_array(list(padded)).reshape(*tokens.shape, -1)
-    return StepInputs(tokens, positions, tokens, positions, visible, wanted)
+    entries = pad_array([range(len(tree.tokens)) for tree in batch], NO_ENTRY)
+    return StepInputs(tokens, positions, entries, tokens, positions, visible, wanted)

@@ -35,6 +35,9 @@ class Scoring:
     cost_of_crowding: float = 1.0
     urgency: float = 0.0  # nats more for a missing term, for each expected length past the middle
     endings: int = 1  # the search goes on until no hypothesis can beat so many finished ones
+    # After so many tokens, a hypothesis is dropped if another is more probable by a factor of the
+    # beam's size, and has no more work left. A wider beam thus also looks further.
+    prunes_after: float = math.inf
 
     @classmethod
     def from_settings(cls, settings: SearchSettings) -> Self:
@@ -52,6 +55,13 @@ class Scoring:
     def cost_of_waiting(self, length: int, expected: np.ndarray) -> np.ndarray:
         """Return the cost of one missing term. It rises, or a term would be put off to the end."""
         return self.cost_of_work_left + self.urgency * (length / expected.clip(1) - 0.5).clip(0)
+
+    def pruned(self, scores: np.ndarray, work_left: np.ndarray, length: int) -> np.ndarray:
+        """Return the scores of [B, K] hypotheses, with minus infinity for those to drop."""
+        if length <= self.prunes_after:
+            return scores
+        rivals = np.where(work_left[:, None] <= work_left[..., None], scores[:, None], -np.inf)
+        return np.where(scores < rivals.max(axis=2) - math.log(scores.shape[1]), -np.inf, scores)
 
     def repeats(self, prefixes: np.ndarray, tokens: np.ndarray) -> np.ndarray | float:
         """Return the cost of adding [B, K, C] tokens to [B, K, length] prefixes."""

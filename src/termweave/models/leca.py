@@ -11,6 +11,7 @@ from torch import Tensor
 
 from termweave.arrays import pad_array
 from termweave.models.hints import CopyHints, biases
+from termweave.models.layouts import PADDED, Layout, Packed
 from termweave.models.network import Network
 from termweave.models.steps import Step, empty_cache, flattened, unflattened
 from termweave.models.tensors import attention_mask, pad, to_device
@@ -33,7 +34,7 @@ class Leca(Network):
         shape = config.shape
         self.hints = CopyHints(shape.decoder_layers, shape.heads) if config.copy_hints else None
 
-    def encode(self, inputs: Tensor) -> list[Memory]:
+    def encode(self, inputs: Tensor, layout: Layout = PADDED) -> list[Memory]:
         is_separator = inputs == SEP
         term = is_separator.long().cumsum(dim=1)  # 0 in the source
         index = torch.arange(inputs.shape[1], device=inputs.device)
@@ -43,8 +44,8 @@ class Leca(Network):
         # Terms beyond those seen in training reuse the segments, so any number fits.
         segments = torch.where(term > 0, 1 + (term - 1) % (self.config.segments - 1), 0)
         mask = attention_mask(inputs)
-        encoded = self.encoder(self.embedding(inputs, positions, segments), mask)
-        return self.decoder.project_kv(encoded, mask)
+        embedded = self.embedding(*map(layout.pack, (inputs, positions, segments)))
+        return self.decoder.project_kv(self.encoder(embedded, mask, layout), mask, layout)
 
     def forward(self, examples: Sequence[LecaExample], smoothing: float) -> Tensor:
         """The loss, summed over the target tokens."""
@@ -55,11 +56,11 @@ class Leca(Network):
         return self.pointer.loss(states, attended, inputs, self.table, labels, places, smoothing)[0]
 
     def start(self, inputs: Tensor, mask: Tensor) -> tuple[list[Tensor], list[Tensor]]:
-        memories = self.encode(inputs)
+        memories = self.encode(inputs, Packed(mask))
         hints = [self.hints(inputs)] if self.hints else []
         return [*flattened(memories), inputs, *hints], empty_cache(memories)
 
-    def step(self, step: Step, memory: list[Tensor], cache: list[Tensor]) -> Tensor:
+    def step(self, step: Step, layout: Packed, memory: list[Tensor], cache: list[Tensor]) -> Tensor:
         memories, (inputs, *hints) = unflattened(memory, len(self.decoder.blocks))
         if hints:
             is_input = (step.history[:, :, None] == inputs[:, None, :]).to(hints[0].dtype)
@@ -67,11 +68,10 @@ class Leca(Network):
             memories = _hinted(
                 memories, hints[0], step.tokens[:, :, None] == inputs[:, None, :], written
             )
-        embedded = self.embedding(step.tokens, step.positions)
-        states, attended = self.decoder(
-            embedded, memories, as_bias(step.visible[:, None], embedded), cache
-        )
-        return self.predict(states, attended, inputs)
+        embedded = self.embedding(layout.pack(step.tokens), layout.pack(step.positions))
+        bias = as_bias(step.visible[:, None], embedded)
+        states, attended = self.decoder(embedded, memories, bias, cache, layout=layout)
+        return self.predict(states, attended, inputs[layout.sentences[:, 0]])
 
     def _teacher_force(self, examples: Sequence[LecaExample]) -> tuple[Tensor, Tensor, Attended]:
         inputs = pad([example.inputs for example in examples], self.device)

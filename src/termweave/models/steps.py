@@ -5,15 +5,17 @@ from typing import NamedTuple, Protocol
 
 from torch import Tensor
 
+from termweave.models.layouts import Packed
 from termweave.models.transformer import Memory
 
 
 class Step(NamedTuple):
-    """Q new tokens for each of B sentences. With those in the cache, there are L."""
+    """Up to Q new tokens for each of B sentences, N in all. A sentence's cache has L entries."""
 
     tokens: Tensor  # [B, Q]
     positions: Tensor  # [B, Q]
-    history: Tensor  # [B, L]: the cache's tokens, then the new ones
+    entries: Tensor  # [B, Q]: where in the cache each token goes; negative where there is none
+    history: Tensor  # [B, L]: the token of each entry, the new ones too
     history_positions: Tensor  # [B, L]
     visible: Tensor  # [B, Q, L]: each new token's ancestors, and itself
 
@@ -22,8 +24,8 @@ class Decodes(Protocol):
     def start(self, inputs: Tensor, mask: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         """Run the encoder. Return its memory and an empty cache, with a row for each sentence."""
 
-    def step(self, step: Step, memory: list[Tensor], cache: list[Tensor]) -> Tensor:
-        """Return [B, Q, vocabulary] probabilities of the next token, and extend `cache`."""
+    def step(self, step: Step, layout: Packed, memory: list[Tensor], cache: list[Tensor]) -> Tensor:
+        """Return [N, 1, vocabulary] probabilities of the next token, and write to `cache`."""
 
 
 def flattened(memories: Sequence[Memory]) -> list[Tensor]:

@@ -11,6 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from termweave.models.layouts import PADDED, Layout
+
 if TYPE_CHECKING:
     from termweave.config.networks import TransformerConfig
 
@@ -89,15 +91,17 @@ class SelfAttention(nn.Module):
         self.project = nn.Linear(shape.width, 3 * inner, variant.bias)
         self.out: nn.Module = nn.Linear(inner, shape.width, variant.bias)
 
-    def forward(self, states: Tensor, mask: Tensor | None, cache: list[Tensor] | None) -> Tensor:
-        """Without a mask, attention is causal. The keys and values in `cache` are extended."""
-        queries, keys, values = _split_heads(self.project(self.norm(states)), 3, self.heads)
-        if cache is not None:
-            keys, values = cache[:] = (
-                torch.cat([cache[0], keys], 2),
-                torch.cat([cache[1], values], 2),
-            )
-        return self.out(_attend(queries, keys, values, mask))
+    def forward(
+        self, states: Tensor, mask: Tensor | None, cache: list[Tensor] | None, layout: Layout
+    ) -> Tensor:
+        """Without a mask, attention is causal. The new keys and values are written to `cache`."""
+        projected = self.project(self.norm(states))
+        if cache is None:
+            queries, keys, values = layout.split_heads(projected, 3, self.heads)
+        else:
+            queries = layout.write(cache, projected)
+            keys, values = cache
+        return self.out(layout.join_heads(_attend(queries, keys, values, mask)))
 
 
 class CrossAttention(nn.Module):
@@ -109,19 +113,20 @@ class CrossAttention(nn.Module):
         self.project = nn.Linear(shape.width, 2 * inner, variant.bias)
         self.out = nn.Linear(inner, shape.width, variant.bias)
 
-    def project_kv(self, encoded: Tensor, bias: Tensor) -> Memory:
-        keys, values = _split_heads(self.project(encoded), 2, self.heads)
+    def project_kv(self, encoded: Tensor, bias: Tensor, layout: Layout) -> Memory:
+        keys, values = layout.split_heads(self.project(encoded), 2, self.heads)
         return Memory(keys.contiguous(), values.contiguous(), bias)  # or each step would copy them
 
     def forward(
-        self, states: Tensor, memory: Memory, with_weights: bool
+        self, states: Tensor, memory: Memory, with_weights: bool, layout: Layout
     ) -> tuple[Tensor, Tensor | None]:
-        (queries,) = _split_heads(self.query(self.norm(states)), 1, self.heads)
+        (queries,) = layout.split_heads(self.query(self.norm(states)), 1, self.heads)
         if not (with_weights or memory.bias.requires_grad):
-            return self.out(_attend(queries, memory.keys, memory.values, memory.bias)), None
+            mixed = _attend(queries, memory.keys, memory.values, memory.bias)
+            return self.out(layout.join_heads(mixed)), None
         weights = _attention_weights(queries, memory.keys, memory.bias)
-        mixed = _join_heads(weights.to(memory.values.dtype) @ memory.values)
-        return self.out(mixed), weights.mean(1) if with_weights else None
+        mixed = layout.join_heads(weights.to(memory.values.dtype) @ memory.values)
+        return self.out(mixed), layout.pack(weights.mean(1)) if with_weights else None
 
 
 class Block(nn.Module):
@@ -149,14 +154,15 @@ class Block(nn.Module):
         self,
         states: Tensor,
         mask: Tensor | None,
+        layout: Layout,
         memory: Memory | None = None,
         cache: list[Tensor] | None = None,
         with_weights: bool = False,
     ) -> tuple[Tensor, Attended | None]:
         attended = None
-        states = self._add(states, self.attention(states, mask, cache), "attention")
+        states = self._add(states, self.attention(states, mask, cache, layout), "attention")
         if self.cross is not None:
-            context, weights = self.cross(states, memory, with_weights)
+            context, weights = self.cross(states, memory, with_weights, layout)
             attended = None if weights is None else Attended(weights, context)
             states = self._add(states, context, "cross")
         return self._add(states, self.feed_forward(states), "feed_forward"), attended
@@ -173,9 +179,9 @@ class Encoder(nn.Module):
         self.blocks = nn.ModuleList(blocks)
         self.norm = variant.first_norm(shape.width)
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, states: Tensor, mask: Tensor, layout: Layout = PADDED) -> Tensor:
         for block in self.blocks:
-            states, _ = block(states, mask)
+            states, _ = block(states, mask, layout)
         return self.norm(states)
 
 
@@ -186,10 +192,10 @@ class Decoder(nn.Module):
         self.blocks = nn.ModuleList(blocks)
         self.norm = variant.first_norm(shape.width)
 
-    def project_kv(self, encoded: Tensor, mask: Tensor) -> list[Memory]:
+    def project_kv(self, encoded: Tensor, mask: Tensor, layout: Layout = PADDED) -> list[Memory]:
         crosses = (layer for layer in self.modules() if isinstance(layer, CrossAttention))
         bias = as_bias(mask, encoded)
-        return [cross.project_kv(encoded, bias) for cross in crosses]
+        return [cross.project_kv(encoded, bias, layout) for cross in crosses]
 
     def forward(
         self,
@@ -198,12 +204,13 @@ class Decoder(nn.Module):
         mask: Tensor | None = None,
         cache: list[Tensor] | None = None,
         with_weights: bool = True,
+        layout: Layout = PADDED,
     ) -> tuple[Tensor, Attended]:
-        """`cache` has the keys and the values of each block in turn, and is extended in place."""
+        """`cache` has the keys and the values of each block in turn, and is written in place."""
         for index, (block, memory) in enumerate(zip(self.blocks, memories, strict=True)):
             own = cache and cache[2 * index : 2 * index + 2]
             is_last = index == len(memories) - 1
-            states, attended = block(states, mask, memory, own, with_weights and is_last)
+            states, attended = block(states, mask, layout, memory, own, with_weights and is_last)
             if cache and own:
                 cache[2 * index : 2 * index + 2] = own
         return self.norm(states), attended
@@ -218,12 +225,11 @@ def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) 
     # Exported, the fused operation copies the keys twice more. On a CPU its backward pass is slow.
     is_exported = mask is not None and torch.jit.is_tracing()
     if not (is_exported or (queries.requires_grad and queries.is_cpu)):
-        mixed = F.scaled_dot_product_attention(queries, keys, values, mask, is_causal=mask is None)
-        return _join_heads(mixed)
+        return F.scaled_dot_product_attention(queries, keys, values, mask, is_causal=mask is None)
     if mask is None:
         mask = torch.ones(queries.shape[2], keys.shape[2], dtype=torch.bool).tril()
     bias = as_bias(mask, queries) if mask.dtype == torch.bool else mask
-    return _join_heads(_attention_weights(queries, keys, bias).to(values.dtype) @ values)
+    return _attention_weights(queries, keys, bias).to(values.dtype) @ values
 
 
 def _attention_weights(queries: Tensor, keys: Tensor, bias: Tensor) -> Tensor:
@@ -238,15 +244,3 @@ def at_least_fp32(values: Tensor) -> Tensor:
 def _frequencies(width: int, dtype: torch.dtype, device: torch.device) -> Tensor:
     steps = torch.arange(0, width, 2, device=device, dtype=dtype)
     return torch.exp(steps * (-math.log(10_000) / width))
-
-
-def _split_heads(states: Tensor, parts: int, heads: int) -> list[Tensor]:
-    """[batch, length, parts * width] to `parts` of [batch, heads, length, head size]."""
-    size = int(states.shape[-1]) // (parts * heads)
-    split = states.view(states.shape[0], -1, parts * heads, size).transpose(1, 2)
-    return list(split.split(heads, dim=1)) if parts > 1 else [split]
-
-
-def _join_heads(mixed: Tensor) -> Tensor:
-    width = int(mixed.shape[1]) * int(mixed.shape[3])
-    return mixed.transpose(1, 2).reshape(mixed.shape[0], -1, width)

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from termweave.models.layouts import Packed
 from termweave.models.steps import Step, empty_cache, flattened, unflattened
 from termweave.models.transformer import Decoder, Encoder, Variant, as_bias, at_least_fp32
 from termweave.pretrained.families import Family, family_of
@@ -83,23 +84,19 @@ class PretrainedTransformer(nn.Module):
         inputs = torch.where(
             inputs < TARGET_SIDE, inputs, inputs - TARGET_SIDE + self._target_offset
         )
-        positions, mask = (
-            torch.arange(inputs.shape[1], device=inputs.device)[None],
-            mask[:, None, None],
-        )
-        states = self.source(inputs, positions)
-        states = self.encoder(
-            states, self.source.attention_bias(mask, positions, positions, states)
-        )
-        memories = self.decoder.project_kv(states, mask)
+        positions = torch.arange(inputs.shape[1], device=inputs.device)[None]
+        layout, mask = Packed(mask), mask[:, None, None]
+        states = self.source(layout.pack(inputs), layout.pack(positions.expand_as(inputs)))
+        bias = self.source.attention_bias(mask, positions, positions, states)
+        memories = self.decoder.project_kv(self.encoder(states, bias, layout), mask, layout)
         return flattened(memories), empty_cache(memories)
 
-    def step(self, step: Step, memory: list[Tensor], cache: list[Tensor]) -> Tensor:
+    def step(self, step: Step, layout: Packed, memory: list[Tensor], cache: list[Tensor]) -> Tensor:
         memories, _ = unflattened(memory, len(self.decoder.blocks))
-        states = self.target(step.tokens, step.positions)
+        states = self.target(layout.pack(step.tokens), layout.pack(step.positions))
         positions = step.positions, step.history_positions
         bias = self.target.attention_bias(step.visible[:, None], *positions, states)
-        states, _ = self.decoder(states, memories, bias, cache, with_weights=False)
+        states, _ = self.decoder(states, memories, bias, cache, with_weights=False, layout=layout)
         return at_least_fp32(self.output(states)).softmax(dim=-1)
 
 

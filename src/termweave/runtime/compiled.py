@@ -1,11 +1,12 @@
 """Decoding on ONNX Runtime, from the graphs that `export.py` wrote."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
-from termweave.runtime.runner import Arrays, NextTokens, StepInputs
+from termweave.runtime.runner import Arrays, DecoderState, NextTokens, StepInputs
 from termweave.workers import core_count
 
 START, STEP, WEIGHTS = "start.onnx", "step.onnx", "weights.bin"
@@ -18,13 +19,69 @@ class _Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = threads, 3
         options.enable_mem_pattern = False  # no two steps have the same shapes
+        options.enable_cpu_mem_arena = path.name == STEP  # the encoder would hold on to its peak
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-        self._inputs = [own.name for own in self._session.get_inputs()]
-        self.outputs = [own.name for own in self._session.get_outputs()]
+        self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        self.inputs = {own.name for own in self.session.get_inputs()}
+        self.outputs = [own.name for own in self.session.get_outputs()]
 
-    def run(self, given: dict[str, np.ndarray]) -> list[np.ndarray]:
-        return self._session.run(self.outputs, {name: given[name] for name in self._inputs})
+
+class CompiledState(DecoderState):
+    """Each cache array is bound as an input and as an output, so the graph writes it in place."""
+
+    def __init__(self, memory: Arrays, cache: Arrays, graph: _Graph) -> None:
+        super().__init__(memory, cache)
+        self._graph, self._binding = graph, graph.session.io_binding()
+        self._size: object = None
+        self._results: list[onnxruntime.OrtValue] = []
+        self._bind_memory()
+
+    def step(self, inputs: StepInputs, count: int) -> NextTokens:
+        given = [*map(np.ascontiguousarray, inputs), np.array(count)]
+        self._bind_inputs(zip((*StepInputs._fields, "count"), given, strict=True))
+        if (size := (inputs.wanted.shape, count)) == self._size:
+            self._graph.session.run_with_iobinding(self._binding)
+        else:  # the results of the last step no longer fit
+            for name in NextTokens._fields:
+                self._binding.bind_output(name)
+            self._graph.session.run_with_iobinding(self._binding)
+            self._size, self._results = (
+                size,
+                self._binding.get_outputs()[-len(NextTokens._fields) :],
+            )
+        return NextTokens(*(own.numpy().copy() for own in self._results))
+
+    def add_entries(self, count: int) -> None:
+        for number, own in enumerate(self.cache):  # one by one, so that only one is held twice
+            self.cache[number] = _with_zeros(own, count)
+            self._bind_cache(number)
+
+    def select(self, rows: np.ndarray) -> None:
+        super().select(rows)
+        self._bind_memory()
+        for number in range(len(self.cache)):
+            self._bind_cache(number)
+
+    def _bind_memory(self) -> None:
+        self._bind_inputs((f"memory{n}", own) for n, own in enumerate(self.memory))
+
+    def _bind_cache(self, number: int) -> None:
+        own = self.cache[number]
+        self._binding.bind_cpu_input(f"cache{number}", own)
+        self._binding.bind_output(
+            f"written{number}", "cpu", 0, own.dtype, own.shape, own.ctypes.data
+        )
+
+    def _bind_inputs(self, arrays: Iterable[tuple[str, np.ndarray]]) -> None:
+        for name, array in arrays:
+            if name in self._graph.inputs:  # the exporter drops those that the network ignores
+                self._binding.bind_cpu_input(name, array)
+
+
+def _with_zeros(cache: np.ndarray, count: int) -> np.ndarray:
+    sentences, heads, _, size = cache.shape
+    zeros = np.zeros((sentences, heads, count, size), cache.dtype)
+    return np.concatenate([cache, zeros], axis=2)
 
 
 class CompiledRunner:
@@ -33,22 +90,15 @@ class CompiledRunner:
     def __init__(self, folder: Path) -> None:
         self._folder, self.size = folder, (folder / WEIGHTS).stat().st_size
         self._graphs: dict[int, tuple[_Graph, _Graph]] = {}
-        self._names = [name.removeprefix("first_") for name in self._for_process()[0].outputs]
-        self._memories = sum(name.startswith("memory") for name in self._names)
+        self._memories = sum("memory" in name for name in self._for_process()[0].outputs)
 
     def prepare_to_fork(self) -> None:
         self._for_threads(1)
 
-    def start(self, inputs: np.ndarray, mask: np.ndarray) -> tuple[Arrays, Arrays]:
-        state = self._for_process()[0].run({"inputs": inputs, "mask": mask})
-        return state[: self._memories], state[self._memories :]
-
-    def step(
-        self, inputs: StepInputs, count: int, memory: Arrays, cache: Arrays
-    ) -> tuple[NextTokens, Arrays]:
-        given = dict(zip(self._names, memory + cache, strict=True), count=np.array(count))
-        outputs = self._for_process()[1].run(given | inputs._asdict())
-        return NextTokens(*outputs[:3]), outputs[3:]
+    def start(self, inputs: np.ndarray, mask: np.ndarray) -> CompiledState:
+        start, step = self._for_process()
+        state = start.session.run(start.outputs, {"inputs": inputs, "mask": mask})
+        return CompiledState(state[: self._memories], state[self._memories :], step)
 
     def _for_process(self) -> tuple[_Graph, _Graph]:
         is_large = self.size > THREADED_BYTES

@@ -1,9 +1,9 @@
 """Decoding in PyTorch: on a GPU, or in full precision."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -11,10 +11,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from termweave.hardware import mixed_precision
+from termweave.models.layouts import Packed
 from termweave.models.steps import Decodes, Step
 from termweave.models.tensors import to_device
 from termweave.runtime.placement import Placement
-from termweave.runtime.runner import Arrays, NextTokens, StepInputs
+from termweave.runtime.runner import Arrays, DecoderState, NextTokens, StepInputs
 
 Module = TypeVar("Module", bound=nn.Module)
 
@@ -44,11 +45,16 @@ class Predictor(nn.Module):
     ) -> list[Tensor]:
         """Return the fields of `NextTokens`, and then the cache."""
         size = len(self._members)
-        caches = _shares(cache, size)
+        caches, layout = _shares(cache, size), Packed(step.entries >= 0, step.entries)
         rows = zip(self._members, _shares(memory, size), caches, strict=True)
-        first, *others = (member.step(step, *own) for member, *own in rows)
+        first, *others = (member.step(step, layout, *own) for member, *own in rows)
         probs = sum(others, first) / size if others else first
-        return [*topk(probs, count), probs.gather(2, wanted), *(p for own in caches for p in own)]
+        return [*next_tokens(probs, layout, wanted, count), *(p for own in caches for p in own)]
+
+
+def next_tokens(probs: Tensor, layout: Packed, wanted: Tensor, count: Tensor) -> list[Tensor]:
+    """Return the fields of `NextTokens`, from packed probabilities."""
+    return list(map(layout.unpack, (*topk(probs, count), probs.gather(2, layout.pack(wanted)))))
 
 
 def _shares(tensors: list[Tensor], count: int) -> list[list[Tensor]]:
@@ -73,6 +79,28 @@ def topk(probs: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
     return top, chosen * size + places % size
 
 
+class TorchState(DecoderState):
+    """`run` takes the arguments of `Predictor.step`, and begins its result as that does."""
+
+    def __init__(self, memory: Arrays, cache: Arrays, run: Callable[..., list[Tensor]]) -> None:
+        super().__init__(memory, cache)
+        self._run, self._device = run, memory[0].device
+
+    @torch.inference_mode()
+    def step(self, inputs: StepInputs, count: int) -> NextTokens:
+        *step, wanted = (to_device(np.ascontiguousarray(own), self._device) for own in inputs)
+        outputs = self._run(Step(*step), wanted, torch.tensor(count), self.memory, self.cache)
+        return NextTokens(*(own.cpu().numpy() for own in outputs[:3]))
+
+    @torch.inference_mode()
+    def add_entries(self, count: int) -> None:
+        self.cache = [F.pad(own, (0, 0, 0, count)) for own in self.cache]
+
+    @torch.inference_mode()
+    def select(self, rows: np.ndarray) -> None:
+        super().select(rows)
+
+
 class EagerRunner:
     def __init__(self, members: Sequence[Decodes], placement: Placement) -> None:
         self.predictor = placed(Predictor(members), placement).eval()
@@ -84,14 +112,11 @@ class EagerRunner:
     def prepare_to_fork(self) -> None:
         """The weights are loaded already."""
 
-    def start(self, inputs: np.ndarray, mask: np.ndarray) -> tuple[Arrays, Arrays]:
+    def start(self, inputs: np.ndarray, mask: np.ndarray) -> TorchState:
         with torch.inference_mode(), self._precision():
-            return self.predictor.start(*(to_device(own, self._device) for own in (inputs, mask)))
+            state = self.predictor.start(*(to_device(own, self._device) for own in (inputs, mask)))
+        return TorchState(*state, self._step)
 
-    def step(
-        self, inputs: StepInputs, count: int, memory: Arrays, cache: Arrays
-    ) -> tuple[NextTokens, Arrays]:
-        *step, wanted = (to_device(np.ascontiguousarray(own), self._device) for own in inputs)
-        with torch.inference_mode(), self._precision():
-            outputs = self.predictor.step(Step(*step), wanted, torch.tensor(count), memory, cache)
-        return NextTokens(*(own.cpu().numpy() for own in outputs[:3])), outputs[3:]
+    def _step(self, *arguments: Any) -> list[Tensor]:
+        with self._precision():
+            return self.predictor.step(*arguments)

@@ -14,7 +14,7 @@ from termweave.models.steps import Decodes, Step
 from termweave.runtime.compiled import START, STEP, WEIGHTS
 from termweave.runtime.eager import Predictor
 from termweave.runtime.quantisation import WeightFile, with_weights
-from termweave.runtime.runner import StepInputs
+from termweave.runtime.runner import NextTokens, StepInputs
 
 logger = logging.getLogger(__name__)
 OPSET = 20
@@ -51,7 +51,7 @@ def export_graphs(members: Sequence[Decodes], folder: Path) -> None:
         held = list(tensors[-len(state) :])
         return predictor.step(Step(*own), wanted, count, held[: len(memory)], held[len(memory) :])
 
-    found = ["top_probs", "top_tokens", "wanted_probs", *(f"longer{n}" for n in range(len(cache)))]
+    found = [*NextTokens._fields, *(f"written{n}" for n in range(len(cache)))]
     with (folder / WEIGHTS).open("wb") as stream:
         weights = WeightFile(stream, WEIGHTS)
         _export(
@@ -61,10 +61,19 @@ def export_graphs(members: Sequence[Decodes], folder: Path) -> None:
 
 
 def _step_inputs() -> dict[str, Tensor]:
-    new, history = (torch.ones(SENTENCES, size, dtype=torch.long) for size in (NEW, CACHED + NEW))
-    visible = torch.ones(SENTENCES, NEW, CACHED + NEW, dtype=torch.bool)
+    new, history = (torch.ones(SENTENCES, size, dtype=torch.long) for size in (NEW, CACHED))
+    visible = torch.ones(SENTENCES, NEW, CACHED, dtype=torch.bool)
     wanted = torch.ones(SENTENCES, NEW, WANTED, dtype=torch.long)
-    tensors = new, new.clone(), history, history.clone(), visible, wanted, torch.tensor(2)
+    tensors = (
+        new,
+        new.clone(),
+        new.clone(),
+        history,
+        history.clone(),
+        visible,
+        wanted,
+        torch.tensor(2),
+    )
     return dict(zip((*StepInputs._fields, "count"), tensors, strict=True))
 
 
@@ -102,7 +111,7 @@ def _varying_axes(name: str, tensor: Tensor) -> dict[int, str]:
         SENTENCES: "sentences",
         INPUTS: "inputs",
         NEW: "new",
-        CACHED + NEW: "all",
+        CACHED: "cached",
         WANTED: "wanted",
     }
     return {axis: names[size] for axis, size in enumerate(tensor.shape)}

@@ -4,7 +4,7 @@ Every row of an input has a scale of its own, so a result does not depend on its
 """
 
 from collections.abc import Iterator, Mapping
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import onnx
@@ -15,9 +15,21 @@ LARGEST_INLINE = 4096  # bytes; ONNX Runtime maps the others from their file
 ALIGNMENT = 4096
 LARGEST_INPUT = 127
 BALANCE, UNBALANCED = 0.75, 1.5  # the share, and the spread of columns that calls for it
-# AVX2 adds pairs of products in 16 bits, so one factor gets seven: the input, if it has no sign.
-SIGNED, UNSIGNED = (63, 128), (127, 0)  # the largest weight, and the input's zero
 _MICROSOFT = "com.microsoft"
+_SHARED = {
+    "step": np.array(1 / LARGEST_INPUT, np.float32),
+    "tiny": np.array(1e-20, np.float32),
+    "row_axes": np.array([1, 2]),
+}
+
+
+class Rounding(NamedTuple):
+    largest_weight: int
+    zero: int  # the byte that stands for an input of 0
+
+
+# AVX2 adds pairs of products in 16 bits, so one factor gets seven: the input, if it has no sign.
+SIGNED, UNSIGNED = Rounding(63, 128), Rounding(127, 0)
 
 
 class WeightFile:
@@ -70,45 +82,53 @@ def _rewritten(nodes: list[NodeProto], constants: dict[str, np.ndarray]) -> Iter
         if node.op_type == "Transpose" and node.input[0] in constants
         if constants[node.input[0]].ndim == 2 and constants[node.input[0]].size >= SMALLEST_MATRIX
     }
-    unsigned = {node.output[0] for node in nodes if node.op_type == "Relu"}
+    rectified = {node.output[0]: node.input[0] for node in nodes if node.op_type == "Relu"}
     products = [node for node in nodes if node.op_type == "MatMul" and node.input[1] in transposed]
+    still_read = {name for node in nodes if node not in products for name in node.input}
+    replaced = {*transposed, *(rectified.keys() - still_read)}
     for node in nodes:
         if node in products:
-            name = transposed[node.input[1]]
-            yield from _int8_product(node, name, node.input[0] in unsigned, constants)
-        elif node.output[0] not in transposed:
+            (rows, weight), result = node.input, node.output[0]
+            # Rounding to a byte without a sign does the work of a ReLU.
+            kind, rows = UNSIGNED if rows in rectified else SIGNED, rectified.get(rows, rows)
+            yield from _int8_product(rows, transposed[weight], result, kind, constants)
+        elif node.output[0] not in replaced:
             yield node
 
 
 def _int8_product(
-    node: NodeProto, name: str, is_unsigned: bool, constants: dict[str, np.ndarray]
+    rows: str, name: str, result: str, kind: Rounding, constants: dict[str, np.ndarray]
 ) -> Iterator[NodeProto]:
-    weight, (largest, zero) = constants[name], UNSIGNED if is_unsigned else SIGNED
+    """`rows` are packed states, [N, 1, width]."""
+    constants |= _rounded_weights(name, constants[name], kind)
+    zero = f"zero{kind.zero}"
+    constants |= {zero: np.array(kind.zero, np.uint8), **_SHARED}
+    size, peak, least, step, count, zeros, rounded, scale = (f"{result}.{n}" for n in range(8))
+    make = helper.make_node
+    if f"{name}.balance" in constants:
+        yield make("Mul", [rows, f"{name}.balance"], [rows := f"{result}.balanced"])
+    yield from [make("Abs", [rows], [size])] if kind == SIGNED else []
+    yield make("ReduceMax", [size if kind == SIGNED else rows, "row_axes"], [peak], keepdims=0)
+    yield make("Max", [peak, "tiny"], [least])
+    yield make("Mul", [least, "step"], [step])
+    yield make("Shape", [step], [count])
+    yield make("Expand", [zero, count], [zeros])
+    yield make("QuantizeLinear", [rows, step, zeros], [rounded], axis=0)
+    yield make("Unsqueeze", [step, "row_axes"], [scale])
+    factors = [rounded, f"{name}.int8", scale, f"{name}.scales", zero]
+    yield make("MatMulIntegerToFloat", factors, [result], domain=_MICROSOFT)
+
+
+def _rounded_weights(name: str, weight: np.ndarray, kind: Rounding) -> dict[str, np.ndarray]:
+    arrays = {}
     if name.endswith(("tokens.weight", "output.weight")):
         # Softmax ignores what all logits share, and that can be most of their size.
         weight = weight - weight.mean(axis=0)
     # Inputs that meet small weights are large, and would leave the others too few bits. So a share
     # of each column's size moves to the input (Xiao et al. 2023).
     balance = np.sqrt(np.square(weight).mean(axis=0)).clip(1e-8) ** BALANCE
-    is_balanced = not is_unsigned and balance.max() > UNBALANCED * np.quantile(balance, 0.02)
-    weight, constants[f"{name}.balance"] = weight / balance if is_balanced else weight, balance
-    scales = (np.abs(weight).max(axis=1).clip(1e-20) / largest).astype(np.float32)
-    constants[f"{name}.int8"] = np.rint(weight / scales[:, None]).astype(np.int8).T
-    constants[f"{name}.scales"], constants[f"zero{zero}"] = (
-        scales / LARGEST_INPUT,
-        np.array(zero, np.uint8),
-    )
-    constants["step"] = np.array(1 / LARGEST_INPUT, np.float32)
-    constants["tiny"], constants["last_axis"] = np.array(1e-20, np.float32), np.array([-1])
-    rows, result = node.input[0], node.output[0]
-    size, peak, scale, scaled, rounded = (f"{result}.{step}" for step in range(5))
-    make = helper.make_node
-    if is_balanced:
-        yield make("Mul", [rows, f"{name}.balance"], [rows := f"{result}.balanced"])
-    yield from [] if is_unsigned else [make("Abs", [rows], [size])]
-    yield make("ReduceMax", [rows if is_unsigned else size, "last_axis"], [peak])
-    yield make("Add", [peak, "tiny"], [scale])
-    yield make("Div", [rows, scale], [scaled])
-    yield make("QuantizeLinear", [scaled, "step", f"zero{zero}"], [rounded])
-    factors = [rounded, f"{name}.int8", scale, f"{name}.scales", f"zero{zero}"]
-    yield make("MatMulIntegerToFloat", factors, [result], domain=_MICROSOFT)
+    if kind == SIGNED and balance.max() > UNBALANCED * np.quantile(balance, 0.02):
+        weight, arrays[f"{name}.balance"] = weight / balance, balance
+    scales = (np.abs(weight).max(axis=1).clip(1e-20) / kind.largest_weight).astype(np.float32)
+    rounded = np.rint(weight / scales[:, None]).astype(np.int8).T
+    return arrays | {f"{name}.int8": rounded, f"{name}.scales": scales}
