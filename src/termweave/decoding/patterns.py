@@ -17,6 +17,7 @@ from termweave.text.languages import is_word_character
 # What precedes a position. A pattern names the least that it needs, and a later one includes it.
 IN_WORD, AFTER_MARK, AFTER_SPACE, AT_START = range(4)
 AVOIDED = -1  # the group of the patterns to avoid
+HEAD = 3  # characters of a pattern that are looked for before a token is read byte by byte
 
 
 class Pattern(NamedTuple):
@@ -91,22 +92,31 @@ class Trie:
                 node.leads_to.append((group, pattern))
             bounded = pattern.whole_word and is_word_character(pattern.text[-1])
             (node.ends_with_word if bounded else node.ends).add(group)
-        # A pattern's first character. Its first byte alone would begin half of Japanese.
-        firsts = {self._folded(p.text[0].encode()) for _, patterns in groups for p in patterns}
-        self._may_begin = re.compile(b"|".join(map(re.escape, firsts)) or b"(?!)").search
+        # Whole characters: a pattern's first byte alone would begin half of Japanese.
+        texts = {p.text for _, patterns in groups for p in patterns}
+        heads = {self._folded(text[:HEAD].encode()) for text in texts}
+        self._has_head = re.compile(b"|".join(map(re.escape, heads)) or b"(?!)").search
+        starts = (text[:size] for text in texts for size in range(1, HEAD))
+        self._shorter_heads = tuple({self._folded(own.encode()) for own in starts})
 
     def read(self, position: Position, text: bytes) -> tuple[Position, list[int]]:
         """Return the position after `text`, and the group of each match that it completed."""
         matched: list[int] = []
-        text, is_idle = (
-            self._folded(text),
-            not (position.threads or position.pending or position.avoided),
-        )
-        if is_idle and not self._may_begin(text) and (context := _context_after(text)) is not None:
+        text = self._folded(text)
+        if self._is_unrelated(position, text) and (context := _context_after(text)) is not None:
             return Position(context=context), matched  # as for most tokens
         for byte in text:
             position = self._read_byte(position, byte, matched)
         return position, matched
+
+    def _is_unrelated(self, position: Position, text: bytes) -> bool:
+        """Tell whether `text` surely goes on with no match, ends none and begins none."""
+        if position.pending or position.avoided or not text:
+            return False
+        for node, _ in position.threads:
+            if node.ends_with_word or text[0] in node.children:
+                return False
+        return not (text.endswith(self._shorter_heads) or self._has_head(text))
 
     def _read_byte(self, position: Position, byte: int, matched: list[int]) -> Position:
         threads, context, pending, waiting, avoided = position

@@ -54,9 +54,13 @@ def stretches(
             is_phrase = is_content[first] and is_content[last] and _PHRASE.fullmatch(text, *span)
             if 0 < last - first < LONGEST_PHRASE and is_phrase:
                 found.append(Stretch(span, losses[index]))
-    held = held + [match.span() for match in _IDENTIFIER.finditer(text)]
-    is_free = (not any(a < own.span[1] and own.span[0] < b for a, b in held) for own in found)
-    return list(dict.fromkeys(own for own, free in zip(found, is_free, strict=True) if free))
+    return list(dict.fromkeys(own for own in found if is_free(text, own.span, held)))
+
+
+def is_free(text: str, span: Span, held: list[Span]) -> bool:
+    """Tell whether a span touches neither an identifier nor one of `held`."""
+    taken = [*held, *(match.span() for match in _IDENTIFIER.finditer(text))]
+    return not any(start < span[1] and span[0] < end for start, end in taken)
 
 
 def _words(text: str, splitter: WordSplitter) -> list[Span]:

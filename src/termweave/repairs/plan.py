@@ -9,6 +9,7 @@ from termweave.chat.quotes import unquoted
 from termweave.config.networks import Options
 from termweave.errors import InputError
 from termweave.records import Segment
+from termweave.repairs.glosses import Glosses
 from termweave.repairs.n_best import NBest
 from termweave.repairs.substitution import Substitution
 from termweave.repairs.term_search import TermSearch, may_search
@@ -22,11 +23,12 @@ class Planner:
 
     def __init__(self, backend: Backend, mslevt: Callable[[], Run]) -> None:
         self._backend, self._mslevt = backend, mslevt
-        # A chat model needs no help to build a sentence round an unusual word.
-        is_trained = (
-            isinstance(backend, ScoringBackend) and backend.reads_terms and not backend.reads_hints
-        )
-        self._usual = UsualWordings(backend) if is_trained else None  # type: ignore[arg-type]
+        self._usual = None
+        if isinstance(backend, ScoringBackend):
+            self._glosses = Glosses(backend)
+            # A chat model needs no help to build a sentence round an unusual word.
+            if backend.reads_terms and not backend.reads_hints:
+                self._usual = UsualWordings(backend, self._glosses)
 
     def steps(self, options: Options, checker: Checker, edits_all: bool) -> Steps:
         """With `edits_all`, MSLevT edits every sentence."""
@@ -61,7 +63,10 @@ class Planner:
         """List the repairs that come before term search."""
         is_chat = backend.reads_hints  # scoring would read its long prompt many times over
         steps = [
-            Step(Substitution(backend), lambda s: _breaks_term(s) and (s.from_draft or not is_chat))
+            Step(
+                Substitution(backend, self._glosses),
+                lambda s: _breaks_term(s) and (s.from_draft or not is_chat),
+            )
         ]
         if options.repair == "mslevt":
             # MSLevT adds bare terms. It adds no placeholder, and would stray from a given draft.

@@ -1,16 +1,20 @@
 """Repair by substitution: find the word that competes with a term, and put the term in its place.
 
-Two things point to that word. It becomes much less probable when the term's source side is hidden
-from the model, and the model takes it for a translation of that side alone. Nothing else in the
-sentence changes, but for the words that must agree with the term.
+It is the model's own translation of the term's source side, if the text has that just as often as
+it lacks the term. Otherwise two things point to it: it becomes much less probable when the source
+side is hidden from the model, and the model takes it for a translation of that side alone. Nothing
+else in the sentence changes, but for the words that must agree with the term.
 """
 
-from collections.abc import Generator, Sequence
+import re
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 import numpy as np
+from rapidfuzz.distance import Postfix
 
 from termweave.backends.base import ScoringBackend
 from termweave.decoding.query import Query
@@ -18,13 +22,16 @@ from termweave.records import Segment
 from termweave.repairs.candidates import Candidate, Wording, candidates_for
 from termweave.repairs.competitors import (
     Stretch,
+    is_free,
     on_its_own,
     stretches,
     with_negation,
     with_neighbours,
 )
+from termweave.repairs.glosses import Glosses
 from termweave.terms.inflection import Span
 from termweave.terms.inline import is_plural
+from termweave.terms.matching import is_joined
 from termweave.terms.proposals import Edit, apply_edits
 from termweave.terms.term import Term
 from termweave.terms.violations import Checker
@@ -37,19 +44,23 @@ WHOLE_COMPOUND = 5.0  # a model that does not know a compound still knows its pa
 MOST_FOR_ENDING = 3.0  # a model that learnt from sentences alone never ends after one word
 LEAST_EVIDENCE = -6.0
 MOST_AGREEMENTS, MOST_TRIES = 3, 2
+_NEAR_WORDS = re.compile(r"\S*(?:\s+\S+){4}")  # those after an edit that help to choose its form
 
 # A repair yields texts to be scored, and is sent the log-probability of each of their characters.
 Result = TypeVar("Result")
 Scoring = Generator[list[tuple[Query, str]], list[np.ndarray], Result]
+Words = Mapping[str, str | None]  # a gloss for each source side
 
 
 @dataclass(frozen=True)
 class Substitution:
     backend: ScoringBackend
+    glosses: Glosses
 
     def __call__(self, segments: Sequence[Segment], checker: Checker) -> list[Segment]:
         """Mend each term that has a sound edit, and leave the others as they are."""
-        texts = self._run_together([self._mend(segment, checker) for segment in segments])
+        glosses = self.glosses(side for own in segments for side in _sides(own, checker))
+        texts = self._run_together([self._mend(own, checker, glosses) for own in segments])
         return [
             segment if text == segment.text else replace(segment, text=text, stage="substitution")
             for segment, text in zip(segments, texts, strict=True)
@@ -70,10 +81,10 @@ class Substitution:
             replies = {index: list(islice(scores, len(own))) for index, own in requests.items()}
         return results
 
-    def _mend(self, segment: Segment, checker: Checker) -> Scoring[str]:
+    def _mend(self, segment: Segment, checker: Checker, glosses: Words) -> Scoring[str]:
         text = segment.text
         for term in dict.fromkeys(v.term for v in segment.violations if v.term):
-            replacer = Replacer(self.backend, checker, segment, term)
+            replacer = Replacer(self.backend, checker, segment, term, glosses)
             while mended := (yield from replacer.edit(text)):
                 text = mended
         return text
@@ -83,22 +94,41 @@ class Replacer:
     """Puts one term into one segment's translation, one place at a time."""
 
     def __init__(
-        self, backend: ScoringBackend, checker: Checker, segment: Segment, term: Term
+        self,
+        backend: ScoringBackend,
+        checker: Checker,
+        segment: Segment,
+        term: Term,
+        glosses: Words,
     ) -> None:
         self._backend, self._checker, self._segment, self._term = backend, checker, segment, term
         self._number = segment.terms.index(term)
         self._mentions = checker.mentions(segment.source, segment.terms)[self._number]
         self._candidates = candidates_for(checker.target_lang)
-        self._plain = self._query(segment.source)
+        self._glosses = glosses
+
+    @cached_property
+    def _plain(self) -> Query:
+        return self._query(self._segment.source)
 
     def edit(self, text: str) -> Scoring[str | None]:
         """Return the text with one more competing word replaced, or None if none can be."""
         held, forbidden = self._state(text)
         done = len(held[self._number])
         mention = self._mentions[min(done, len(self._mentions) - 1)] if self._mentions else None
-        spans = forbidden
-        if not forbidden and mention and done < len(self._mentions) and not self._term.optional:
-            spans = yield from self._competitors(text, [*chain(*held)], mention)
+        if forbidden or not mention or done >= len(self._mentions) or self._term.optional:
+            return (yield from self._replace(text, forbidden, mention))
+        taken = [*chain(*held)]
+        glossed = self._glossed(text, taken, mention)
+        if len(glossed) == len(self._mentions) - done and (
+            mended := (yield from self._replace(text, glossed[:1], mention))
+        ):
+            return mended
+        spans = yield from self._competitors(text, taken, mention)
+        return (yield from self._replace(text, spans, mention))
+
+    def _replace(self, text: str, spans: list[Span], mention: Span | None) -> Scoring[str | None]:
+        """Put the term in the first of `spans` where that is progress."""
         wording = self._wording(mention) if spans else None
         for span in spans[:MOST_TRIES]:
             options = self._candidates.replacing(text, span, wording) if wording else []
@@ -134,6 +164,20 @@ class Replacer:
         text = self._backend.translate([segment], self._backend.decoding.beam)[0].strip(" .。")
         is_short = len(text.split()) <= len(side.split()) + 1
         return text if is_short and text.lower() != segment.source else ""
+
+    def _glossed(self, text: str, held: list[Span], mention: Span) -> list[Span]:
+        """List the places where the text has the model's own word for the source side."""
+        source = self._segment.source
+        if not (gloss := self._glosses.get(source[slice(*mention)])):
+            return []
+        (found,) = self._checker.occurrences(source, text, [Term(gloss, self._term.source)])
+        return [
+            with_negation(text, span, source, mention)
+            for span in sorted(found)
+            if not any(is_joined(text, edge) for edge in span)  # a compound needs more evidence
+            if is_free(text, span, held)
+            and self._candidates.may_compete(text, span, self._term.text)
+        ]
 
     def _competitors(self, text: str, held: list[Span], mention: Span) -> Scoring[list[Span]]:
         """List the spans that may translate the term's source side, the likeliest first."""
@@ -186,7 +230,10 @@ class Replacer:
         if len(options) == 1:
             return options[0]
         with_term = self._query(self._segment.source, replace(self._term, optional=False))
-        scores = yield [(query, own.text) for query in (with_term, self._plain) for own in options]
+        unread = _length_of_far_end([own.text for own in options])
+        texts = [own.text[: len(own.text) - unread] for own in options]
+        scores = yield [(query, text) for query in (with_term, self._plain) for text in texts]
+        scores = [own[:-1] for own in scores] if unread else scores  # the text does not end there
         # For the plain source, the words before the term would agree with the competing word.
         rows = zip(options, scores, scores[len(options) :], strict=False)
         totals = [
@@ -196,6 +243,20 @@ class Replacer:
 
     def _query(self, source: str, *terms: Term) -> Query:
         return self._backend.query(Segment(source, terms, from_draft=True), inline=True)
+
+
+def _sides(segment: Segment, checker: Checker) -> list[str]:
+    """List the source sides of the terms whose competing word must be looked for."""
+    lacking = {own.term for own in segment.violations if not own.span}
+    rows = zip(segment.terms, checker.mentions(segment.source, segment.terms), strict=True)
+    return [segment.source[a:b] for term, spans in rows if term in lacking for a, b in spans]
+
+
+def _length_of_far_end(texts: list[str]) -> int:
+    """Measure the end that all texts share, from some words after their last difference."""
+    first = texts[0]
+    near = _NEAR_WORDS.match(first, len(first) - min(Postfix.similarity(first, t) for t in texts))
+    return len(first) - near.end() if near else 0
 
 
 def _as_word(scores: np.ndarray) -> float:

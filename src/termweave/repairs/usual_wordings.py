@@ -4,24 +4,24 @@ A small model builds a worse sentence round a word that it has not seen in that 
 given its own word, which is then forbidden, and substitution puts the term in exactly that place.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from termweave.backends.base import ScoringBackend
-from termweave.decoding.scoring import GREEDY
 from termweave.records import Segment
+from termweave.repairs.glosses import MOST_REMEMBERED, Glosses
 from termweave.terms.term import Term, required
 from termweave.terms.violations import Checker
-from termweave.terms.wording import is_function_word
 
 # Log-probabilities of a wording as the translation of the source side alone.
 UNUSUAL_BELOW, USUAL_ABOVE = -8.0, -3.0
-MOST_REMEMBERED = 100_000
 
 
 class UsualWordings:
-    def __init__(self, backend: ScoringBackend) -> None:
-        self._backend = backend
+    def __init__(self, backend: ScoringBackend, glosses: Glosses) -> None:
+        self._backend, self._glosses = backend, glosses
         self._usual: dict[tuple[str, str], str | None] = {}  # by source side and target
 
     def translate(self, segments: Sequence[Segment], checker: Checker, beam: int) -> list[Segment]:
@@ -48,25 +48,17 @@ class UsualWordings:
         return replace(segment, terms=tuple(shown)), replace(segment, terms=tuple(strict))
 
     def _learn(self, pairs: set[tuple[str, str]]) -> None:
-        backend, new = self._backend, sorted(pairs - self._usual.keys())
-        queries = {side: backend.query(Segment(side.lower()), inline=False) for side, _ in new}
-        scores = backend.score_characters([(queries[side], target) for side, target in new])
-        unusual = [pair for pair, own in zip(new, scores, strict=True) if own.sum() < UNUSUAL_BELOW]
-        asked = [queries[side] for side, _ in unusual]
-        words = [
-            backend.codec.decode(best).strip("。. ")
-            for best, *_ in backend.search(asked, 3, GREEDY)
+        new = sorted(pairs - self._usual.keys())
+        unusual = [pair for pair, score in self._scores(new) if score < UNUSUAL_BELOW]
+        glosses = self._glosses(side for side, _ in unusual)
+        others = [
+            (side, own) for side, own in glosses.items() if own and own.lower() != side.lower()
         ]
-        scores = backend.score_characters(list(zip(asked, words, strict=True)))
-        self._usual |= dict.fromkeys(new)
-        for pair, word, own in zip(unusual, words, scores, strict=True):
-            if own.sum() > USUAL_ABOVE and self._is_translation(word, pair[0]):
-                self._usual[pair] = word
+        usual = dict(pair for pair, score in self._scores(others) if score > USUAL_ABOVE)
+        self._usual |= dict.fromkeys(new) | {pair: usual.get(pair[0]) for pair in unusual}
 
-    def _is_translation(self, word: str, side: str) -> bool:
-        is_word = len(word) > 1 and word.replace(" ", "").replace("-", "").isalpha()
-        return (
-            is_word
-            and word.lower() != side.lower()
-            and not is_function_word(word, self._backend.target.language)
-        )
+    def _scores(self, pairs: list[tuple[str, str]]) -> Iterator[tuple[tuple[str, str], float]]:
+        """Score each wording as the translation of its source side alone."""
+        queries = {side: self._glosses.query(side) for side, _ in pairs}
+        scores = self._backend.score_characters([(queries[side], own) for side, own in pairs])
+        return zip(pairs, map(np.sum, scores), strict=True)
