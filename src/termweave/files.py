@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import gc
 import gzip
 import os
 import re
@@ -184,15 +183,3 @@ def _remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Pause the garbage collector, whose search for cycles takes a third of the time to load."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()

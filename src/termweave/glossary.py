@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from termweave.allocator import collector_paused
 from termweave.errors import InputError
-from termweave.files import StrPath, collector_paused
+from termweave.files import StrPath
 from termweave.formats.concepts import Concept
 from termweave.formats.glossaries import read_concepts
 from termweave.limits import MAX_GLOSSARY_ENTRIES, MAX_TERM_CHARACTERS, MAX_TERMS_PER_RECORD

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import regex
 from rapidfuzz import fuzz, process
 
+from termweave.allocator import collector_paused
 from termweave.errors import InputError
-from termweave.files import StrPath, collector_paused, suffix_of
+from termweave.files import StrPath, suffix_of
 from termweave.formats.corpora import read_table
 from termweave.formats.memories import MEMORY_SUFFIXES, Entry, read_entries
 from termweave.limits import MAX_MEMORY_ENTRIES

@@ -14,7 +14,7 @@ from itertools import chain, islice
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
-from termweave.allocator import reuse_freed_memory
+from termweave.allocator import collector_paused, reuse_freed_memory
 from termweave.errors import TermweaveError
 
 CHUNK_ITEMS = 5000
@@ -72,7 +72,7 @@ def map_in_processes(
 
 def map_chunks(work: Callable[[list[Item]], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Yield `work(chunk)` for each chunk of a stream, in order, from a process for each core."""
-    stream = iter(items)
+    stream, work = iter(items), collector_paused()(work)
     chunks = iter(lambda: list(islice(stream, CHUNK_ITEMS)), [])
     first = list(islice(chunks, core_count()))
     if (count := process_count(len(first), 1)) < 2:

@@ -1,20 +1,20 @@
 """One direction of a corpus as tokens, made once and mapped into memory by every job."""
 
 import json
-from array import array
+from collections.abc import Sequence, Sized
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from termweave.data.columns import Column, Packed, packed, write_blocks
+from termweave.data.columns import Column, Packed, write_blocks
 from termweave.data.segment import parse_words, word_lines
 from termweave.files import StrPath, atomic_path
 from termweave.text.placeholders import find_placeholders
-from termweave.text.slots import plan_slots
+from termweave.text.slots import Slot, plan_slots
 from termweave.text.subwords import Vocabulary
-from termweave.text.words import CONTENT, PLACEHOLDER
+from termweave.text.words import CONTENT, PLACEHOLDER, Words
 from termweave.workers import map_chunks
 
 # `words` has the tokens in each target word: positive for a content word, negative for others.
@@ -48,16 +48,29 @@ def encode_corpus(
         (folder / "languages.json").write_text(json.dumps(languages))
 
 
-def _encode_pairs(vocabulary: Vocabulary, lines: list[tuple[str, str]]) -> list[Packed]:
-    sources, targets, kinds = [], [], []
-    for source, target in (map(parse_words, pair) for pair in lines):
-        slots = []
-        if PLACEHOLDER in source.kinds:
-            slots = plan_slots(find_placeholders("".join(source.words)))
-        sources.append(vocabulary.encode(source, slots))
-        targets.append(vocabulary.encode_words(target, slots))
-        kinds.append(target.kinds)
+def _encode_pairs(vocabulary: Vocabulary, lines: list[tuple[bytes, bytes]]) -> list[Packed]:
+    sources, targets = map(parse_words, zip(*lines, strict=True))
+    slots = [
+        plan_slots(find_placeholders("".join(words))) if PLACEHOLDER in kinds else []
+        for words, kinds in sources
+    ]
+    source, _ = _encode_side(vocabulary, sources, slots)
+    target, lengths = _encode_side(vocabulary, targets, slots)
+    kinds = [row.kinds for row in targets]
     is_content = np.frombuffer("".join(kinds).encode(), np.uint8) == ord(CONTENT)
-    lengths = np.fromiter(map(len, chain.from_iterable(targets)), np.int32)
-    words = np.where(is_content, lengths, -lengths), array("i", map(len, kinds))
-    return [packed(sources), packed([[*chain.from_iterable(own)] for own in targets]), words]
+    return [source, target, (np.where(is_content, lengths, -lengths), _lengths(kinds))]
+
+
+def _encode_side(
+    vocabulary: Vocabulary, rows: list[Words], slots: list[list[Slot]]
+) -> tuple[Packed, np.ndarray]:
+    """Return the tokens of each row, and the number of tokens in each word."""
+    words = list(chain.from_iterable(map(vocabulary.encode_words, rows, slots)))
+    lengths = _lengths(words)
+    tokens = np.fromiter(chain.from_iterable(words), np.int32, lengths.sum())
+    ends = np.concatenate([[0], lengths.cumsum()])[_lengths([row.kinds for row in rows]).cumsum()]
+    return (tokens, np.diff(ends, prepend=0).astype(np.int32)), lengths
+
+
+def _lengths(items: Sequence[Sized]) -> np.ndarray:
+    return np.fromiter(map(len, items), np.int32, len(items))

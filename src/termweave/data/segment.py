@@ -1,13 +1,14 @@
 """Words files: a JSON list a line, with the kinds of the words and then the words."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from pydantic_core import from_json, to_json
+
 from termweave.config.text import FastTextSettings, SubwordSettings, TextSettings
-from termweave.files import StrPath, atomic_path, read_lines, write_lines
+from termweave.files import StrPath, atomic_path, read_lines
 from termweave.terms.vectors import WordVectors, fit_fasttext
 from termweave.text.subwords import Vocabulary
 from termweave.text.words import PLACEHOLDER, Words, WordSplitter
@@ -16,27 +17,26 @@ from termweave.workers import map_chunks
 
 def segment_file(text: StrPath, output: StrPath, language: str, settings: TextSettings) -> None:
     splitter = WordSplitter(language, settings)
-    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
-    def segment(lines: list[str]) -> str:
+    def segment(lines: list[str]) -> bytes:
         tagged = (splitter.tag_sentence(splitter.normalise(line)) for line in lines)
-        return "\n".join([encode([kinds, *words]) for words, kinds in tagged])
+        return b"".join([to_json([kinds, *words]) + b"\n" for words, kinds in tagged])
 
-    write_lines(output, map_chunks(segment, read_lines(text)))
+    with atomic_path(output) as partial, partial.open("wb") as stream:
+        stream.writelines(map_chunks(segment, read_lines(text)))
 
 
 def read_words(path: StrPath) -> Iterator[Words]:
-    return map(parse_words, word_lines(path))
+    return (parse_words([line])[0] for line in word_lines(path))
 
 
-def word_lines(path: StrPath) -> Iterator[str]:
-    with Path(path).open(encoding="utf-8", newline="\n") as lines:
+def word_lines(path: StrPath) -> Iterator[bytes]:
+    with Path(path).open("rb") as lines:
         yield from lines
 
 
-def parse_words(line: str) -> Words:
-    row = json.loads(line)
-    return Words(row[1:], row[0])
+def parse_words(lines: Iterable[bytes]) -> list[Words]:
+    return [Words(row[1:], row[0]) for row in from_json(b"[%b]" % b",".join(lines))]
 
 
 def train_subwords(
@@ -49,13 +49,14 @@ def train_subwords(
         partial.write_bytes(Vocabulary.train(counts, settings, threads).model)
 
 
-def _count_words(lines: list[str]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for words, kinds in map(parse_words, lines):
-        if PLACEHOLDER in kinds:
-            words = [w for w, kind in zip(words, kinds, strict=True) if kind != PLACEHOLDER]
-        counts.update(words)
-    return counts
+def _count_words(lines: list[bytes]) -> Counter[str]:
+    return Counter(chain.from_iterable(map(_prose, parse_words(lines))))
+
+
+def _prose(row: Words) -> list[str]:
+    if PLACEHOLDER not in row.kinds:
+        return row.words
+    return [word for word, kind in zip(*row, strict=True) if kind != PLACEHOLDER]
 
 
 def train_vectors(

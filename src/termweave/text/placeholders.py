@@ -124,6 +124,8 @@ def placeholder_faults(source: str, translation: str) -> list[str]:
 def differences(
     wanted: list[Placeholder], found: list[Placeholder], checks_order: bool = True
 ) -> list[str]:
+    if [own.text for own in wanted] == [own.text for own in found]:
+        return []
     wanted_count, found_count = (Counter(p.text for p in side) for side in (wanted, found))
     faults = [f"extra placeholder {text}" for text in (found_count - wanted_count).elements()]
     faults += [f"missing placeholder {text}" for text in (wanted_count - found_count).elements()]
