@@ -3,6 +3,7 @@
 from itertools import product
 from random import Random
 
+import numpy as np
 import pytest
 import torch
 
@@ -82,11 +83,28 @@ def test_a_wide_beam_finds_what_brute_force_finds(vocabulary, seed):
     assert found.score == pytest.approx(best)
 
 
+def test_only_a_hypothesis_with_no_more_work_left_can_push_another_out():
+    scores, work_left = np.log([[0.6, 0.2, 0.1, 0.001]]), np.array([[1, 1, 1, 0]])
+    scoring = Scoring(prunes_after=3)
+    assert np.isfinite(scoring.pruned(scores, work_left, 4)).tolist() == [[True, True, False, True]]
+    assert np.isfinite(scoring.pruned(scores, work_left, 3)).all()
+
+
+def test_a_pruned_search_still_ends_with_a_term_that_the_model_rules_out(vocabulary):
+    table = random_bigrams(vocabulary, tokens_of(vocabulary, "リ", "ス"), 0)
+    constraints = [
+        TermConstraint([Automaton(speller_of(vocabulary), [Requirement([Pattern("鰯")])], [])])
+    ]
+    scoring = Scoring(prunes_after=0)
+    found = search(table, vocabulary.spellings, constraints, Lengths(0, 6), 3, scoring)
+    assert "鰯" in vocabulary.decode(found.tokens)
+
+
 def matches(trie, text, rng):
     """The groups that the trie finds in the text, which is cut at random bytes."""
     rest, position, found = f"{text}\n".encode(), Position(), []
     while rest:
-        size = rng.randint(1, 4)
+        size = rng.randint(1, 7)
         position, matched = trie.read(position, rest[:size])
         rest, found = rest[size:], found + matched
     return found
@@ -96,8 +114,8 @@ def matches(trie, text, rng):
 def test_the_automaton_agrees_with_the_matcher_wherever_text_is_cut(match):
     rng, matcher, counts = Random(match), Matcher("en", match), set()
     for _ in range(500):
-        terms = ["".join(rng.choices("oofの-é𩸽", k=rng.randint(1, 3))) for _ in range(3)]
-        text = "-" + "".join(rng.choices("ooOfの- é𩸽", k=14))
+        terms = ["".join(rng.choices("oofの-é𩸽", k=rng.randint(1, 5))) for _ in range(3)]
+        text = "-" + "".join(rng.choices([*"ooOfの- é𩸽", terms[0], terms[1][:-1]], k=14))
         wanted = [Requirement([Pattern(term, matcher.needs_boundaries)]) for term in terms]
         found = set(matches(Trie(wanted, [], matcher.ignores_case), text, rng))
         assert found == {number for number, term in enumerate(terms) if matcher.find(term, text)}

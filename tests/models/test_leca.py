@@ -4,6 +4,7 @@ import torch
 
 from termweave import Translator
 from termweave.config.networks import ModelConfig
+from termweave.decoding.constraints import DROPPED
 from termweave.decoding.forcing import Forcing
 from termweave.decoding.stepper import NetworkStepper
 from termweave.models.leca import Leca, LecaExample
@@ -48,21 +49,23 @@ def test_stepping_equals_training_while_hypotheses_are_reordered_and_leave(model
         np.random.default_rng(0),
     )
     prefixes, tokens, parents = [[[]] * 3] * 3, np.full((3, 3), BOS), np.zeros((3, 3), int)
-    for step in range(40):  # long enough for unseen entries to be dropped
+    for step in range(40):  # long enough for the cache to grow, and to reuse its entries
         found = stepper.step(tokens, parents, np.tile(range(60), (len(inputs), 3, 1)), 2)
-        expected = [
-            [probabilities(model, i, p) for p in row]
-            for i, row in zip(inputs, prefixes, strict=True)
-        ]
-        np.testing.assert_allclose(found.wanted_probs, expected, atol=1e-9)
-        assert (found.top_tokens[..., 0] == np.argmax(expected, axis=2)).all()
-        if step == 5:
-            stepper.select(np.array([0, 2]))
-            inputs, prefixes = inputs[::2], prefixes[::2]
-        tokens, parents = (
-            rng.integers(30, 45, (len(inputs), 3)),
-            rng.integers(3, size=(len(inputs), 3)),
+        expected = np.array(
+            [
+                [probabilities(model, i, p) for p in row]
+                for i, row in zip(inputs, prefixes, strict=True)
+            ]
         )
+        alive = parents != DROPPED
+        np.testing.assert_allclose(found.wanted_probs[alive], expected[alive], atol=1e-9)
+        assert (found.top_tokens[alive, 0] == expected[alive].argmax(axis=1)).all()
+        if step == 5:
+            stepper.select(np.array([2, 1]))
+            inputs, prefixes, alive = inputs[:0:-1], prefixes[:0:-1], alive[:0:-1]
+        tokens = rng.integers(30, 45, (len(inputs), 3))
+        parents = np.array([rng.choice(np.flatnonzero(row), 3) for row in alive])
+        parents[step % len(inputs), rng.integers(3)] = DROPPED
         rows = zip(prefixes, parents.tolist(), tokens.tolist(), strict=True)
         prefixes = [[[*row[p], t] for p, t in zip(*own, strict=True)] for row, *own in rows]
 

@@ -5,7 +5,7 @@ import pytest
 from termweave.morphology import morphology
 from termweave.morphology.compounds import possible_joints
 from termweave.repairs.candidates import Wording, candidates_for
-from termweave.repairs.competitors import with_negation
+from termweave.repairs.competitors import whole_words, with_negation
 
 FIRST_CHOICES = """
 de | Alle [Konten] sind gesperrt. | Zugang | plural | Alle Zugänge sind gesperrt.
@@ -75,3 +75,9 @@ def test_a_compound_is_not_cut_after_the_first_letter_of_its_last_word():
     word = "Dateisynchronisierung"
     assert len("Datei") in possible_joints(morphology("de"), word)
     assert len("Dateis") not in possible_joints(morphology("de"), word)
+
+
+def test_a_gloss_counts_only_as_a_whole_word_of_prose():
+    text = "Bildschirm, Vorbild, Bild.png, Bild, Bild"
+    spans = [(0, 4), (15, 19), (21, 25), (31, 35), (37, 41)]
+    assert whole_words(text, spans, held=[(37, 41)]) == [(31, 35)]

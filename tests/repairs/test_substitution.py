@@ -3,6 +3,7 @@
 import pytest
 
 from termweave import Term, Translator
+from termweave.repairs.glosses import Glosses
 
 HOUSE = {"file": "口座", "user": "画面", "key": "一覧", "window": "書類"}
 
@@ -48,6 +49,17 @@ def test_post_editing_changes_only_the_competing_word(aligned_files, term, draft
     translator = Translator.load(aligned_files)
     (result,) = translator.post_edit(["Open the file of the ticket."], [draft], [[term]])
     assert (result.text, result.violations) == (expected, ())
+
+
+@pytest.mark.parametrize(("gloss", "scores"), [("ファイル", False), ("画面", True), (None, True)])
+def test_a_draft_is_scored_only_if_it_lacks_the_gloss(aligned_files, monkeypatch, gloss, scores):
+    translator, scored = Translator.load(aligned_files), []
+    score = translator.backend.score_characters
+    monkeypatch.setattr(Glosses, "__call__", lambda _, sides: dict.fromkeys(sides, gloss))
+    translator.backend.score_characters = lambda pairs: scored.extend(pairs) or score(pairs)
+    source, draft = "Open the file of the ticket.", "切符のファイルを開きます。"
+    (result,) = translator.post_edit([source], [draft], [{"file": "鰯"}])
+    assert (result.text, bool(scored)) == ("切符の鰯を開きます。", scores)
 
 
 def test_a_draft_without_the_competing_word_is_left_for_review(translator):

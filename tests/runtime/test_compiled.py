@@ -36,6 +36,32 @@ def test_it_translates_as_float32_does_with_every_layer_rounded(
     assert 1e-4 < np.abs(first - second).max() < 0.5
 
 
+def test_the_graph_keeps_its_cache_as_it_grows_and_sentences_leave(model_folder):
+    backends = [Translator.load(model_folder, precision=p).backend for p in ("int8", "float32")]
+    batch = [backends[0].query(Segment(own), False) for own in ("Open.", "Send the key.", "Find")]
+    steppers, rng = [own.stepper(batch) for own in backends], np.random.default_rng(0)
+    size, sentences, results = len(backends[0].codec.vocabulary), 3, []
+    for step in range(30):
+        tokens, parents = (
+            rng.integers(size, size=(sentences, 2)),
+            rng.integers(2, size=(sentences, 2)),
+        )
+        wanted = np.tile(np.arange(size), (sentences, 2, 1))
+        results.append([own.step(tokens, parents, wanted, 3).wanted_probs for own in steppers])
+        if step in (4, 20):
+            sentences -= 1
+            for stepper in steppers:
+                stepper.select(np.arange(sentences, 0, -1))
+    for rounded, exact in results:  # only now, since a step must not overwrite an earlier result
+        np.testing.assert_allclose(rounded, exact, atol=0.02)
+
+
+def test_short_sentences_are_batched_with_their_like(model_folder):
+    lengths = [1 + index % 6 for index in range(3000)]
+    batches = Translator.load(model_folder).backend.batches(lengths, 20)
+    assert max(np.ptp([lengths[index] for index in own]) for own in batches) <= 1
+
+
 def test_a_converted_model_starts_without_torch(model_folder):
     Translator.load(model_folder, int8=True)
     script = (

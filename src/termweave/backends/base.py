@@ -1,5 +1,6 @@
 """The interface between `Translator` and a model. docs/adding-a-model.md has an example."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -106,6 +107,7 @@ class ScoringBackend(Backend):
 
     start: Sequence[int] = (BOS,)  # what the decoder reads before its first choice
     least_probability = 1e-38
+    prunes_after = math.inf  # as in `Scoring`, for the first translation in int8
 
     def __init__(
         self, codec: Codec, decoding: SearchSettings, runner: Runner, placement: Placement
@@ -113,6 +115,8 @@ class ScoringBackend(Backend):
         super().__init__(codec.source.language, codec.target.language, codec.settings, decoding)
         self.codec, self.runner, self.placement = codec, runner, placement
         self.scoring = self.repair_scoring = Scoring.from_settings(decoding)
+        if placement.precision == "int8":
+            self.scoring = replace(self.scoring, prunes_after=self.prunes_after)
         self._utf8 = Utf8Tables(codec.vocabulary.spellings)
         entries, self._batch_tokens = BATCH_LIMITS[placement.device.partition(":")[0]]
         self._batch_rows = max(FEWEST_ROWS, entries // len(codec.vocabulary))

@@ -1,7 +1,6 @@
 """LeCA, the model that termweave trains, as a backend."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,6 +30,7 @@ class LecaBackend(ScoringBackend):
     stage = "leca"
     reads_terms = True
     least_probability = 1e-12
+    prunes_after = 0
 
     def __init__(self, model: ModelFiles, placement: Placement) -> None:
         manifest, vocabulary = model.manifest, Vocabulary.load(model.others[SUBWORDS])
@@ -40,7 +40,6 @@ class LecaBackend(ScoringBackend):
         codec = Codec(vocabulary, manifest.source_lang, manifest.target_lang, manifest.text)
         runner = open_runner(partial(_networks, model.weights), model.weights, placement)
         super().__init__(codec, manifest.decoding, runner, placement)
-        self.scoring = replace(self.scoring, prunes_after=0)
         self._config, self.reads_inline_terms = configs[0], configs[0].inline_terms
 
     def fits(self, source: str) -> bool:

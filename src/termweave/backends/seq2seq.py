@@ -1,5 +1,6 @@
 """A pretrained encoder and decoder from the Hugging Face hub, as a backend."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 LONGEST_SOURCE = 150  # tokens; translators learn from sentences, and drop parts of longer text
 SMALLEST_REPAIR_BEAM = 4
 PATIENCE = 0.7  # of the expected length: a shorter output has often left something out
-OPENING_TOKENS = 8  # a stock opening often leads the translation at first, so none is dropped yet
 # Dividing by length would reward rambling on, with the term at the end. And a large model finds an
 # unexpected term so unlikely that the hypotheses which have placed it need more shelter.
 REPAIR_SCORING = Scoring(
@@ -35,6 +35,8 @@ REPAIR_SCORING = Scoring(
 
 
 class Seq2SeqBackend(ScoringBackend):
+    prunes_after = 8  # a made-up stock phrase often leads at first
+
     def __init__(self, model: ModelFiles, placement: Placement) -> None:
         manifest = model.manifest
         self.inputs = InputBuilder(manifest)
@@ -47,9 +49,8 @@ class Seq2SeqBackend(ScoringBackend):
         self.scoring = replace(
             self.scoring,
             forced_tokens=len(self.start) - 1,
+            patience=math.inf if placement.precision.startswith("float") else PATIENCE,
         )
-        if not placement.precision.startswith("float"):  # there, it equals `generate`
-            self.scoring = replace(self.scoring, patience=PATIENCE, prunes_after=OPENING_TOKENS)
         self.repair_scoring, self._tokens = REPAIR_SCORING, TokenMap(self.inputs.codec)
 
     def fits(self, source: str) -> bool:

@@ -21,11 +21,12 @@ class Stepper(Protocol):
         """Extend the [B, K] hypotheses `parents` by `tokens`.
 
         Return the `count` likeliest next tokens, with PAD for one that we cannot write, and the
-        probabilities of the [B, K, any] `suggested` ones.
+        probabilities of the [B, K, any] `suggested` ones. Where a parent is `DROPPED`, the result
+        means nothing.
         """
 
     def select(self, rows: np.ndarray) -> None:
-        """Drop every sentence but these."""
+        """Keep only these sentences, in this order."""
 
 
 class Constraint:

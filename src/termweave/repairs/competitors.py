@@ -1,6 +1,6 @@
 """The stretches of a translation that could be its wording for a word of the source."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import regex
 from termweave.morphology import morphology
 from termweave.morphology.compounds import dictionary_form, possible_joints
 from termweave.terms.inflection import Span, capitalised
+from termweave.terms.matching import is_joined
 from termweave.terms.wording import is_function_word
 from termweave.text.languages import uses_spaces
 from termweave.text.placeholders import without_placeholders
@@ -54,10 +55,16 @@ def stretches(
             is_phrase = is_content[first] and is_content[last] and _PHRASE.fullmatch(text, *span)
             if 0 < last - first < LONGEST_PHRASE and is_phrase:
                 found.append(Stretch(span, losses[index]))
-    return list(dict.fromkeys(own for own in found if is_free(text, own.span, held)))
+    return list(dict.fromkeys(own for own in found if _is_free(text, own.span, held)))
 
 
-def is_free(text: str, span: Span, held: list[Span]) -> bool:
+def whole_words(text: str, spans: Iterable[Span], held: list[Span]) -> list[Span]:
+    """Keep the free spans that are no part of a longer word, as Bild is of Bildschirm."""
+    whole = (span for span in spans if not any(is_joined(text, edge) for edge in span))
+    return sorted(span for span in whole if _is_free(text, span, held))
+
+
+def _is_free(text: str, span: Span, held: list[Span]) -> bool:
     """Tell whether a span touches neither an identifier nor one of `held`."""
     taken = [*held, *(match.span() for match in _IDENTIFIER.finditer(text))]
     return not any(start < span[1] and span[0] < end for start, end in taken)

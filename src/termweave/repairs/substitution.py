@@ -22,16 +22,15 @@ from termweave.records import Segment
 from termweave.repairs.candidates import Candidate, Wording, candidates_for
 from termweave.repairs.competitors import (
     Stretch,
-    is_free,
     on_its_own,
     stretches,
+    whole_words,
     with_negation,
     with_neighbours,
 )
 from termweave.repairs.glosses import Glosses
 from termweave.terms.inflection import Span
 from termweave.terms.inline import is_plural
-from termweave.terms.matching import is_joined
 from termweave.terms.proposals import Edit, apply_edits
 from termweave.terms.term import Term
 from termweave.terms.violations import Checker
@@ -173,10 +172,8 @@ class Replacer:
         (found,) = self._checker.occurrences(source, text, [Term(gloss, self._term.source)])
         return [
             with_negation(text, span, source, mention)
-            for span in sorted(found)
-            if not any(is_joined(text, edge) for edge in span)  # a compound needs more evidence
-            if is_free(text, span, held)
-            and self._candidates.may_compete(text, span, self._term.text)
+            for span in whole_words(text, found, held)
+            if self._candidates.may_compete(text, span, self._term.text)
         ]
 
     def _competitors(self, text: str, held: list[Span], mention: Span) -> Scoring[list[Span]]:
