@@ -149,7 +149,8 @@ class ScoringBackend(Backend):
     def batches(self, lengths: Sequence[int], copies: int) -> Iterator[list[int]]:
         """Yield the indices of each batch, where every sentence takes `copies` rows."""
         shortest = self._batch_tokens // self._batch_rows
-        order = sorted(range(len(lengths)), key=lengths.__getitem__)
+        # The last batch is not full, and wastes least if it has the shortest sentences.
+        order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
         return cut_batches(
             order, [max(own, shortest) for own in lengths], self._batch_tokens // copies
         )
