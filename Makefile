@@ -37,7 +37,7 @@ test-faults: install
 	$(BIN)/pytest -m faults
 
 # See docs/speed.md for what each needs. A benchmark leaves out the peers and corpora that are absent.
-bench: demo
+bench: demo bench-sweep
 	for name in decoding costs training host_share networks long_stages commands chat server glossary checking data_tools data_scale; do \
 	  $(BIN)/python -m benchmarks.$$name || exit; \
 	done

@@ -78,8 +78,7 @@ def other_contest(name: str, stack: ExitStack) -> Contest | None:
         translator = Translator.load(f"google-t5/{name}", source_lang="en", target_lang="de")
         peer = t5_peer(f"google-t5/{name}", translator.options.beam, folder)
         # WMT20's test set is not public, so the end of its dev set stands in.
-        size = 200 if name == "t5-small" else 64
-        dev, test = sentences.part(slice(size // 2)), sentences.part(slice(-size, None))
+        dev, test = sentences.part(slice(100)), sentences.part(slice(-200, None))
     return Contest(
         translator, dev, test, {"CTranslate2": lambda own, batch: peer(own.sources, batch)}
     )

@@ -33,8 +33,14 @@ COMMANDS = {
     "A catalogue": "translate open.po -o out.po --model model",
     "A JSON file": "translate en.json -o out.json --model model",
     "A Markdown page": "translate en.md -o out.md --model model",
+    "An HTML page": "translate en.html -o out.html --model model",
+    "Android strings": "translate strings.xml -o out.xml --model model",
+    "A translation memory": f"translate {STEM}.src --tm done.po -o out.txt --model model",
     "`post-edit`": f"post-edit {TEXT} model --draft {STEM}.mt",
     "A pretrained model": f"translate {STEM}.src -o out.txt --model {PRETRAINED}",
+    "The same with inflected terms": (
+        f"translate {STEM}.src --glossary de.csv -o out.txt --model {PRETRAINED}"
+    ),
     "`check`": f"check done.po {WITH_GLOSSARY}",
     "`score`": f"score {STEM}.mt --ref {STEM}.ref --terms {STEM}.dic --lang ja",
 }
@@ -92,7 +98,7 @@ class Sweep:
 
 def main() -> None:
     parser = Demo.parser(__doc__)
-    parser.add_argument("--seconds", type=float, default=300, help="for the largest size")
+    parser.add_argument("--seconds", type=float, default=30, help="for the largest size")
     interfaces = ["command", "api", "rule"]
     parser.add_argument("--interfaces", nargs="+", choices=interfaces, default=interfaces)
     args = parser.parse_args()

@@ -1,5 +1,7 @@
 """The files that the sweep runs on: records from the demo's training set, in each format."""
 
+import csv
+import html
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +11,7 @@ import yaml
 
 from benchmarks import ROOT
 from benchmarks.demo import Demo
-from termweave.files import write_lines
+from termweave.files import read_lines, write_lines
 from termweave.formats.term_lists import write_term_list
 from termweave.model_folder import ModelFiles
 
@@ -41,6 +43,12 @@ def write_inputs(demo: Demo, count: int, folder: Path) -> None:
     _write_catalogue(folder / "done.po", sources, references)
     write_lines(folder / "en.json", [json.dumps(dict(enumerate(sources)), indent=2)])
     write_lines(folder / "en.md", (f"{source}\n" for source in sources))
+    texts = list(map(html.escape, sources))
+    write_lines(folder / "en.html", (f"<p>{text}</p>" for text in texts))
+    strings = (f'<string name="s{number}">{text}</string>' for number, text in enumerate(texts))
+    write_lines(folder / "strings.xml", ["<resources>", *strings, "</resources>"])
+    house = csv.DictReader(read_lines(ROOT / "benchmarks/glossaries/de.csv"))
+    write_lines(folder / "de.csv", ["en,de", *(f"{own['source']},{own['house']}" for own in house)])
     for name in TRAINED:
         (folder / "results/demo" / name).symlink_to(demo.results / name)
     (folder / "model").symlink_to(demo.model)
