@@ -83,11 +83,20 @@ def test_a_wide_beam_finds_what_brute_force_finds(vocabulary, seed):
     assert found.score == pytest.approx(best)
 
 
-def test_only_a_hypothesis_with_no_more_work_left_can_push_another_out():
-    scores, work_left = np.log([[0.6, 0.2, 0.1, 0.001]]), np.array([[1, 1, 1, 0]])
-    scoring = Scoring(prunes_after=3)
-    assert np.isfinite(scoring.pruned(scores, work_left, 4)).tolist() == [[True, True, False, True]]
-    assert np.isfinite(scoring.pruned(scores, work_left, 3)).all()
+@pytest.mark.parametrize(
+    ("prunes_after", "probability", "work_left", "tokens", "is_kept"),
+    [
+        (3, 0.4, 1, [6, 9, 7, 8], True),
+        (3, 0.2, 1, [6, 9, 7, 8], False),  # less than half as probable, at a beam of two
+        (3, 0.4, 1, [9, 6, 7, 8], False),  # it ends alike
+        (3, 0.2, 0, [9, 6, 7, 8], True),  # it is nearer to its terms
+        (4, 0.2, 1, [9, 6, 7, 8], True),
+    ],
+)
+def test_when_a_hypothesis_is_pruned(prunes_after, probability, work_left, tokens, is_kept):
+    scores, prefixes = np.log([[0.6, probability]]), np.array([[[BOS, 5, 6, 7, 8], [BOS, *tokens]]])
+    pruned = Scoring(prunes_after=prunes_after).pruned(scores, np.array([[1, work_left]]), prefixes)
+    assert np.isfinite(pruned).tolist() == [[True, is_kept]]
 
 
 def test_a_pruned_search_still_ends_with_a_term_that_the_model_rules_out(vocabulary):

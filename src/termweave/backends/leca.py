@@ -30,7 +30,7 @@ class LecaBackend(ScoringBackend):
     stage = "leca"
     reads_terms = True
     least_probability = 1e-12
-    prunes_after = 0
+    prunes_after = 4
 
     def __init__(self, model: ModelFiles, placement: Placement) -> None:
         manifest, vocabulary = model.manifest, Vocabulary.load(model.others[SUBWORDS])

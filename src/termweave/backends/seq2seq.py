@@ -35,7 +35,7 @@ REPAIR_SCORING = Scoring(
 
 
 class Seq2SeqBackend(ScoringBackend):
-    prunes_after = 8  # a made-up stock phrase often leads at first
+    prunes_after = 12  # a made-up stock phrase often leads at first
 
     def __init__(self, model: ModelFiles, placement: Placement) -> None:
         manifest = model.manifest

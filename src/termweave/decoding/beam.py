@@ -155,19 +155,19 @@ class BeamSearch:
         first_alive = np.argsort(scores[rows, ranking] == -np.inf, axis=1, kind="stable")
         chosen = ranking[rows, first_alive[:, : self._beam]]
         self._parents, columns = np.divmod(chosen, ranking.shape[1] // self._beam)
-        work_left = candidates.work_left[rows, chosen]
-        self._scores = self._scoring.pruned(scores[rows, chosen], work_left, self._length)
-        upper_bound = self._scoring.upper_bound(
-            self._scores.max(axis=1), self._length, self._expected
-        )
-        overdue = self._length > self._limits
-        is_patient = self._length / self._scoring.patience <= self._expected
-        to_beat = np.where(is_patient, self._best[:, 0], self._best[:, -1])
-        self._done |= (upper_bound <= to_beat) | (overdue & (self._best[:, -1] > -np.inf))
-        tokens = candidates.tokens[rows, chosen][..., None]
+        length, tokens = self._length, candidates.tokens[rows, chosen][..., None]
         self._prefixes = np.concatenate([self._prefixes[rows, self._parents], tokens], axis=2)
+        work_left = candidates.work_left[rows, chosen]
+        self._scores = self._scoring.pruned(scores[rows, chosen], work_left, self._prefixes)
+        self._done |= self._cannot_improve(length)
         for constraint in self._constraints:
             constraint.choose(self._parents, columns)
+
+    def _cannot_improve(self, length: int) -> np.ndarray:
+        upper_bound = self._scoring.upper_bound(self._scores.max(axis=1), length, self._expected)
+        is_patient = length / self._scoring.patience <= self._expected
+        to_beat = np.where(is_patient, self._best[:, 0], self._best[:, -1])
+        return (upper_bound <= to_beat) | ((length > self._limits) & (self._best[:, -1] > -np.inf))
 
     def _select(self, rows: np.ndarray) -> None:
         self._sentences, self._limits = self._sentences[rows], self._limits[rows]

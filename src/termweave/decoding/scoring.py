@@ -11,6 +11,8 @@ import numpy as np
 if TYPE_CHECKING:
     from termweave.config.networks import SearchSettings
 
+RECOMBINED_TOKENS = 3  # hypotheses that share so many last tokens mostly go on alike
+
 
 @dataclass(frozen=True)
 class Scoring:
@@ -35,8 +37,8 @@ class Scoring:
     cost_of_crowding: float = 1.0
     urgency: float = 0.0  # nats more for a missing term, for each expected length past the middle
     endings: int = 1  # the search goes on until no hypothesis can beat so many finished ones
-    # After so many tokens, a hypothesis is dropped if another is more probable by a factor of the
-    # beam's size, and has no more work left. A wider beam thus also looks further.
+    # After so many tokens, a hypothesis is dropped for a better one with no more work left: if that
+    # ends in the same tokens, or is more probable by a factor of the beam's size.
     prunes_after: float = math.inf
 
     @classmethod
@@ -56,12 +58,15 @@ class Scoring:
         """Return the cost of one missing term. It rises, or a term would be put off to the end."""
         return self.cost_of_work_left + self.urgency * (length / expected.clip(1) - 0.5).clip(0)
 
-    def pruned(self, scores: np.ndarray, work_left: np.ndarray, length: int) -> np.ndarray:
+    def pruned(self, scores: np.ndarray, work_left: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
         """Return the scores of [B, K] hypotheses, with minus infinity for those to drop."""
-        if length <= self.prunes_after:
+        if prefixes.shape[2] - 1 <= self.prunes_after:
             return scores
-        rivals = np.where(work_left[:, None] <= work_left[..., None], scores[:, None], -np.inf)
-        return np.where(scores < rivals.max(axis=2) - math.log(scores.shape[1]), -np.inf, scores)
+        last = prefixes[..., -RECOMBINED_TOKENS:]
+        margins = math.log(scores.shape[1]) * (last[:, None] != last[:, :, None]).any(axis=3)
+        is_behind = scores[..., None] + margins < scores[:, None]
+        is_dropped = (is_behind & (work_left[..., None] >= work_left[:, None])).any(axis=2)
+        return np.where(is_dropped, -np.inf, scores)
 
     def repeats(self, prefixes: np.ndarray, tokens: np.ndarray) -> np.ndarray | float:
         """Return the cost of adding [B, K, C] tokens to [B, K, length] prefixes."""
