@@ -29,10 +29,6 @@ class Layout:
         width = int(mixed.shape[1]) * int(mixed.shape[3])
         return mixed.transpose(1, 2).reshape(mixed.shape[0], -1, width)
 
-    def write(self, cache: list[Tensor], projected: Tensor) -> Tensor:
-        """Write the keys and values of `projected` into `cache`, and return its queries."""
-        raise NotImplementedError
-
 
 PADDED = Layout()
 
@@ -69,6 +65,7 @@ class Packed(Layout):
         return joined.view(-1, 1, heads * size)
 
     def write(self, cache: list[Tensor], projected: Tensor) -> Tensor:
+        """Write the keys and values of `projected` into `cache`, and return its queries."""
         heads, size = int(cache[0].shape[1]), int(cache[0].shape[3])
         parts, where = projected.view(-1, 3, heads, size), self._in_cache(heads)
         cache[:] = [_Write.apply(own, where, parts[:, n]) for n, own in enumerate(cache, 1)]

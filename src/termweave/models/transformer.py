@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from termweave.models.layouts import PADDED, Layout
+from termweave.models.layouts import PADDED, Layout, Packed
 
 if TYPE_CHECKING:
     from termweave.config.networks import TransformerConfig
@@ -99,6 +99,7 @@ class SelfAttention(nn.Module):
         if cache is None:
             queries, keys, values = layout.split_heads(projected, 3, self.heads)
         else:
+            assert isinstance(layout, Packed)
             queries = layout.write(cache, projected)
             keys, values = cache
         return self.out(layout.join_heads(_attend(queries, keys, values, mask)))

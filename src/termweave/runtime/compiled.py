@@ -39,16 +39,13 @@ class CompiledState(DecoderState):
     def step(self, inputs: StepInputs, count: int) -> NextTokens:
         given = [*map(np.ascontiguousarray, inputs), np.array(count)]
         self._bind_inputs(zip((*StepInputs._fields, "count"), given, strict=True))
-        if (size := (inputs.wanted.shape, count)) == self._size:
-            self._graph.session.run_with_iobinding(self._binding)
-        else:  # the results of the last step no longer fit
-            for name in NextTokens._fields:
+        size, names = (inputs.wanted.shape, count), NextTokens._fields
+        if size != self._size:  # the last step's results cannot be written over
+            for name in names:
                 self._binding.bind_output(name)
-            self._graph.session.run_with_iobinding(self._binding)
-            self._size, self._results = (
-                size,
-                self._binding.get_outputs()[-len(NextTokens._fields) :],
-            )
+        self._graph.session.run_with_iobinding(self._binding)
+        if size != self._size:  # outputs are in the order of binding, and the cache came first
+            self._size, self._results = size, self._binding.get_outputs()[-len(names) :]
         return NextTokens(*(own.numpy().copy() for own in self._results))
 
     def add_entries(self, count: int) -> None:

@@ -64,16 +64,8 @@ def _step_inputs() -> dict[str, Tensor]:
     new, history = (torch.ones(SENTENCES, size, dtype=torch.long) for size in (NEW, CACHED))
     visible = torch.ones(SENTENCES, NEW, CACHED, dtype=torch.bool)
     wanted = torch.ones(SENTENCES, NEW, WANTED, dtype=torch.long)
-    tensors = (
-        new,
-        new.clone(),
-        new.clone(),
-        history,
-        history.clone(),
-        visible,
-        wanted,
-        torch.tensor(2),
-    )
+    tokens, positions, entries = (new.clone() for _ in range(3))
+    tensors = tokens, positions, entries, history, history.clone(), visible, wanted, torch.tensor(2)
     return dict(zip((*StepInputs._fields, "count"), tensors, strict=True))
 
 

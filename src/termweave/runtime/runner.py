@@ -43,7 +43,7 @@ class DecoderState(ABC):
         """Lengthen the cache with zeros."""
 
     def select(self, rows: np.ndarray) -> None:
-        """Drop every sentence but these. Only those that change their row are copied."""
+        """Keep these sentences, in this order. Only those that change their row are copied."""
         places = np.flatnonzero(rows != np.arange(len(rows)))
         arrays = [*self.memory, *self.cache]
         for own, moved in zip(arrays, [own[rows[places]] for own in arrays], strict=True):
