@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -68,20 +70,38 @@ def other_contest(name: str, stack: ExitStack) -> Contest | None:
     if not (find_spec("ctranslate2") and stem.with_suffix(".dic").exists()):
         print(f'Skipped {name}: it needs {stem}.dic and pip install ".[bench]"', file=sys.stderr)
         return None
-    from benchmarks.ctranslate2_peer import leca_peer, t5_peer
-
     folder, sentences = Path(stack.enter_context(TemporaryDirectory())), read_sentences(stem)
     if name == "kyoto":
-        translator, peer = Translator.load(KYOTO / "model"), leca_peer(KYOTO / "model", folder)
+        translator = Translator.load(KYOTO / "model")
         dev, test = read_sentences(KYOTO / "dev").part(slice(128)), sentences.part(slice(500))
     else:
         translator = Translator.load(f"google-t5/{name}", source_lang="en", target_lang="de")
-        peer = t5_peer(f"google-t5/{name}", translator.options.beam, folder)
         # WMT20's test set is not public, so the end of its dev set stands in.
         dev, test = sentences.part(slice(100)), sentences.part(slice(-200, None))
-    return Contest(
-        translator, dev, test, {"CTranslate2": lambda own, batch: peer(own.sources, batch)}
-    )
+    # In one process, our forking would slow the peer, and its memory would slow our forking.
+    pool = stack.enter_context(ProcessPoolExecutor(1, get_context("spawn")))
+    ask = partial(pool.submit, ctranslate2_texts, name, translator.options.beam, folder)
+    ask(dev.sources[:2], 1).result()
+    peers = {"CTranslate2": lambda own, batch: ask(own.sources, batch).result()}
+    return Contest(translator, dev, test, peers)
+
+
+def ctranslate2_texts(
+    name: str, beam: int, folder: Path, sources: list[str], batch: int
+) -> list[str]:
+    return _loaded_ctranslate2(name, beam, folder)(sources, batch)
+
+
+@cache
+def _loaded_ctranslate2(
+    name: str, beam: int, folder: Path
+) -> Callable[[list[str], int], list[str]]:
+    from benchmarks.ctranslate2_peer import leca_peer, t5_peer
+
+    reuse_freed_memory()
+    if name == "kyoto":
+        return leca_peer(KYOTO / "model", folder)
+    return t5_peer(f"google-t5/{name}", beam, folder)
 
 
 def at_its_best(peer: Peer, dev: Sentences, batches: tuple[int, ...], singly: bool) -> Run:

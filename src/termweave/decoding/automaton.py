@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, compress
 
 import numpy as np
 
@@ -68,6 +68,7 @@ class Automaton:
         self._trie = Trie(required, avoided, ignores_case)
         self._reads: dict[tuple[Position, int], tuple[Position, list[int]]] = {}
         self._states: dict[tuple[Position, tuple[int, ...]], State] = {}
+        self._openings: dict[tuple[tuple[int, ...], int], list[int]] = {}
 
     def state(self, position: Position, missing: tuple[int, ...]) -> "State":
         key = position, missing
@@ -82,6 +83,27 @@ class Automaton:
         if (key := (position, token)) not in self._reads:
             self._reads[key] = self._trie.read(position, self.speller.spellings[token])
         return self._reads[key]
+
+    def openings(self, missing: tuple[int, ...], context: int) -> list[int]:
+        """List the tokens that begin a missing term. Many states ask for the same list."""
+        if (key := (missing, context)) not in self._openings:
+            patterns = (p for own in compress(self.required, missing) for p in own.patterns)
+            tokens = (token for own in patterns for token in self._first_tokens(own, context))
+            self._openings[key] = list(dict.fromkeys(tokens))
+        return self._openings[key]
+
+    def _first_tokens(self, pattern: Pattern, context: int) -> list[int]:
+        speller = self.speller
+        tokens = speller.tokens_from(pattern.text)
+        if context < pattern.context:
+            return (
+                [] if pattern.opens_text else [tokens[-1] if speller.is_spaced else speller.space]
+            )
+        if context == AFTER_SPACE or not speller.is_spaced:
+            return tokens[:1]
+        if context == AT_START and tokens[-1] == speller.space:
+            return [tokens[0], tokens[-1]]  # a space would leave the output at its start
+        return [tokens[-1], tokens[0]] if context == AFTER_MARK else tokens[-1:]
 
 
 class State(dict[int, tuple["State", float]]):
@@ -116,24 +138,8 @@ class State(dict[int, tuple["State", float]]):
     @cached_property
     def suggestions(self) -> list[int]:
         """The tokens that go on with a missing term, the most nearly done first, or begin one."""
-        tokens = [token for _, token in self._begun]
-        for count, requirement in zip(self.missing, self._automaton.required, strict=True):
-            for pattern in requirement.patterns if count else ():
-                tokens += self._first_tokens(pattern)
-        return list(dict.fromkeys(tokens))
-
-    def _first_tokens(self, pattern: Pattern) -> list[int]:
-        speller, context = self._automaton.speller, self._position.context
-        tokens = speller.tokens_from(pattern.text)
-        if context < pattern.context:
-            return (
-                [] if pattern.opens_text else [tokens[-1] if speller.is_spaced else speller.space]
-            )
-        if context == AFTER_SPACE or not speller.is_spaced:
-            return tokens[:1]
-        if context == AT_START and tokens[-1] == speller.space:
-            return [tokens[0], tokens[-1]]  # a space would leave the output at its start
-        return [tokens[-1], tokens[0]] if context == AFTER_MARK else tokens[-1:]
+        openings = self._automaton.openings(self.missing, self._position.context)
+        return list(dict.fromkeys([*(token for _, token in self._begun), *openings]))
 
 
 class TermConstraint(Constraint):

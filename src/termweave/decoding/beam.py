@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from termweave.allocator import collector_paused
 from termweave.decoding.constraints import DROPPED, Constraint, Stepper
 from termweave.decoding.scoring import Scoring
 from termweave.decoding.well_formed import WellFormed
@@ -74,6 +75,7 @@ class BeamSearch:
         for constraint in self._constraints:
             constraint.start(beam)
 
+    @collector_paused()  # it would walk all of the automata's states again and again
     def run(self) -> list[list[Hypothesis]]:
         """Return each sentence's finished hypotheses, the best first."""
         while not self._done.all():
