@@ -79,10 +79,10 @@ def rows(demo: Demo, repeats: int) -> Iterator[list[str]]:
     translator, test = Translator.load(demo.model), demo.split("test")
     yield from with_a_glossary("The demo", translator, 500, repeats)
     yield from with_a_glossary("t5-small", t5("small"), 200, repeats)
-    yield many_terms(translator)
     decode = partial(translator.translate, test.sources, test.terms)
     yield beside_a_busy_process("The demo's test set", lambda: timed(decode)[0], repeats)
     yield beside_a_busy_process("Ten updates of the demo", training_seconds, repeats)
+    yield many_terms(translator)  # last, since collecting its garbage takes seconds
 
 
 def main() -> None:

@@ -85,7 +85,7 @@ class Sweep:
     def _run(self, command: list[str], size: int) -> tuple[float, float]:
         return run_command(
             command,
-            1 if "check" in command else 0,
+            1 if {"check", "post-edit"} & {*command} else 0,  # some references have faults
             cwd=self._folder(size),
             env=self._demo.environment(),
         )
