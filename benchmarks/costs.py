@@ -9,7 +9,8 @@ from random import Random
 from statistics import median
 
 from benchmarks.catalogues import Catalogues
-from benchmarks.demo import Demo
+from benchmarks.decoding import WMT
+from benchmarks.demo import Demo, Sentences, read_sentences
 from benchmarks.glossary import sources_of, t5, texts_of
 from benchmarks.timing import in_turn, machine, print_table, spread, timed
 from termweave import Translator
@@ -52,6 +53,18 @@ def with_a_glossary(
     yield ratio(f"{label}: post-editing one term", free, mend, repeats)
 
 
+def bare_term(name: str, translator: Translator, test: Sentences, repeats: int) -> list[str]:
+    """Each draft is a reference that has another word in the place of its first term."""
+    rows = zip(test.references, test.terms, strict=True)
+    drafts = [text.replace(own[0], "xyz") if own else text for text, own in rows]
+    return ratio(
+        f"{name}, {len(drafts)} sentences with bare terms: post-editing one",
+        partial(translator.translate, test.sources, test.terms),
+        partial(translator.post_edit, test.sources, drafts, test.terms),
+        repeats,
+    )
+
+
 def many_terms(translator: Translator) -> list[str]:
     rng = Random(0)
     terms = ["".join(rng.choices(KANA, k=33)) for _ in range(300)]
@@ -79,6 +92,11 @@ def rows(demo: Demo, repeats: int) -> Iterator[list[str]]:
     translator, test = Translator.load(demo.model), demo.split("test")
     yield from with_a_glossary("The demo", translator, 500, repeats)
     yield from with_a_glossary("t5-small", t5("small"), 200, repeats)
+    yield bare_term("The demo", translator, test, repeats)
+    if WMT.with_suffix(".dic").exists():
+        yield bare_term(
+            "t5-small", t5("small"), read_sentences(WMT).part(slice(-200, None)), repeats
+        )
     decode = partial(translator.translate, test.sources, test.terms)
     yield beside_a_busy_process("The demo's test set", lambda: timed(decode)[0], repeats)
     yield beside_a_busy_process("Ten updates of the demo", training_seconds, repeats)

@@ -199,15 +199,21 @@ class ScoringBackend(Backend):
         """
         keys = [(*query.inputs, *query.slots, text) for query, text in pairs]
         distinct = dict(zip(keys, pairs, strict=True))
-        queries, texts = [q for q, _ in distinct.values()], [text for _, text in distinct.values()]
+        texts = [text for _, text in distinct.values()]
         outputs = [[*chain(*self.codec.encode_draft(t, q.slots))] for q, t in distinct.values()]
-        ended = [self.network_ids([*own, EOS], q) for own, q in zip(outputs, queries, strict=True)]
-        found = map(self._logs, self._forcing.token_probs([q.inputs for q in queries], ended))
+        ended = [(q, [*own, EOS]) for (q, _), own in zip(distinct.values(), outputs, strict=True)]
+        rows = zip(distinct, texts, outputs, self.score_tokens(ended), strict=True)
         scores = {
             key: np.bincount([*self.codec.token_starts(text, output), len(text)], logs)
-            for key, text, output, logs in zip(distinct, texts, outputs, found, strict=True)
+            for key, text, output, logs in rows
         }
         return [scores[key] for key in keys]
+
+    def score_tokens(self, pairs: Sequence[tuple[Query, Tokens]]) -> list[np.ndarray]:
+        """Give the log-probability of each token of each query's output."""
+        outputs = [self.network_ids(tokens, query) for query, tokens in pairs]
+        found = self._forcing.token_probs([query.inputs for query, _ in pairs], outputs)
+        return list(map(self._logs, found))
 
     def score_terms(
         self, queries: Sequence[Query], outputs: Sequence[Tokens], terms: Sequence[Sequence[Tokens]]

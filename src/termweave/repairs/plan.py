@@ -10,6 +10,7 @@ from termweave.config.networks import Options
 from termweave.errors import InputError
 from termweave.records import Segment
 from termweave.repairs.glosses import Glosses
+from termweave.repairs.insertion import Insertion, missing_bare_term
 from termweave.repairs.n_best import NBest
 from termweave.repairs.substitution import Substitution
 from termweave.repairs.term_search import TermSearch, may_search
@@ -68,6 +69,7 @@ class Planner:
                 lambda s: _breaks_term(s) and (s.from_draft or not is_chat),
             )
         ]
+        steps.append(Step(Insertion(backend), lambda s: bool(missing_bare_term(s))))
         if options.repair == "mslevt":
             # MSLevT adds bare terms. It adds no placeholder, and would stray from a given draft.
             steps += [
