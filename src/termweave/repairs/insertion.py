@@ -17,7 +17,7 @@ from termweave.records import Segment
 from termweave.terms.term import Term
 from termweave.terms.violations import Checker
 from termweave.text.placeholders import find_placeholders
-from termweave.text.tokens import EOS, is_slot
+from termweave.text.tokens import EOS, FIRST_BYTE, is_slot
 
 PLACES = 4
 
@@ -98,11 +98,13 @@ class Insertion:
         codec = self.backend.codec
         if splice.first == 0 and checker.matcher.capitalised(codec.decode(draft.term)):
             return segment  # a search may begin it with a capital
-        if 0 < splice.first < splice.last:
-            replaced = codec.vocabulary.spellings[draft.tokens[draft.starts[splice.first]]]
-            if not replaced.startswith(codec.space.encode()):
-                return segment  # or write it without a space, as after a bracket
-        text = codec.decode(draft.spliced(splice)[:-1], draft.query.slots)
+        tokens, start = draft.spliced(splice)[:-1], draft.starts[splice.first]
+        is_word = 0 < splice.first < splice.last
+        if is_word and not codec.vocabulary.spellings[draft.tokens[start]].startswith(b" "):
+            # The replaced word had no space before it, as after a bracket or a tag.
+            unspaced = (FIRST_BYTE + byte for byte in codec.decode(draft.term).encode())
+            tokens[start : start + len(draft.term)] = unspaced
+        text = codec.decode(tokens, draft.query.slots)
         if checker.violations(segment.source, text, segment.terms):
             return segment
         return replace(segment, text=text, stage="search")
