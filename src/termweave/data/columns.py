@@ -37,11 +37,8 @@ def write_columns(
     folder: Path, names: Sequence[str], rows: Iterable[Sequence[Sequence[int]]]
 ) -> None:
     """Each row holds one sequence for each name."""
-    write_blocks(folder, names, ([packed([own]) for own in row] for row in rows))
-
-
-def packed(sequences: Sequence[Sequence[int]]) -> Packed:
-    return array("i", chain.from_iterable(sequences)), array("i", map(len, sequences))
+    blocks = ([(array("i", iter(own)), array("i", [len(own)])) for own in row] for row in rows)
+    write_blocks(folder, names, blocks)
 
 
 def write_blocks(folder: Path, names: Sequence[str], blocks: Iterable[Sequence[Packed]]) -> None:

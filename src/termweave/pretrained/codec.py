@@ -13,11 +13,11 @@ from itertools import accumulate, cycle, groupby
 from typing import Any
 
 from termweave.config.text import TextSettings
-from termweave.pretrained.vocabulary import PretrainedVocabulary, as_bytes
+from termweave.pretrained.vocabulary import PretrainedVocabulary
 from termweave.text.codec import Codec
 from termweave.text.placeholders import Placeholder
 from termweave.text.slots import Slot, plan_slots
-from termweave.text.tokens import FIRST_BYTE, FIRST_SLOT, UNK, is_slot
+from termweave.text.tokens import FIRST_BYTE, FIRST_SLOT, UNK, as_bytes, is_slot
 
 NUMBERS = [str(number) for number in range(23, 100) if number % 10]
 LETTERS = [*"XYZQWVJKHGFP"]

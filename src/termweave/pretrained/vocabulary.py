@@ -9,7 +9,7 @@ import numpy as np
 
 from termweave.pretrained.pieces import target_pieces
 from termweave.text.subwords import BaseVocabulary
-from termweave.text.tokens import EOS, FIRST_BYTE, FIRST_PIECE, FIXED_SPELLINGS
+from termweave.text.tokens import EOS, FIRST_PIECE, FIXED_SPELLINGS, as_bytes
 
 _WORD = re.compile(r"\s?\S+|\s")
 
@@ -66,7 +66,3 @@ class PretrainedVocabulary(BaseVocabulary):
             tokens += [self.token_of[text[start:end]]] if end else as_bytes(text[start])
             start = end or start + 1
         return tokens
-
-
-def as_bytes(text: str) -> list[int]:
-    return [FIRST_BYTE + byte for byte in text.encode()]

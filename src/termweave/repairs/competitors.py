@@ -55,19 +55,20 @@ def stretches(
             is_phrase = is_content[first] and is_content[last] and _PHRASE.fullmatch(text, *span)
             if 0 < last - first < LONGEST_PHRASE and is_phrase:
                 found.append(Stretch(span, losses[index]))
-    return list(dict.fromkeys(own for own in found if _is_free(text, own.span, held)))
+    free = _free_spans(text, (own.span for own in found), held)
+    return list(dict.fromkeys(own for own in found if own.span in free))
 
 
 def whole_words(text: str, spans: Iterable[Span], held: list[Span]) -> list[Span]:
     """Keep the free spans that are no part of a longer word, as Bild is of Bildschirm."""
     whole = (span for span in spans if not any(is_joined(text, edge) for edge in span))
-    return sorted(span for span in whole if _is_free(text, span, held))
+    return sorted(_free_spans(text, whole, held))
 
 
-def _is_free(text: str, span: Span, held: list[Span]) -> bool:
-    """Tell whether a span touches neither an identifier nor one of `held`."""
+def _free_spans(text: str, spans: Iterable[Span], held: list[Span]) -> set[Span]:
+    """Keep the spans that touch neither an identifier nor one of `held`."""
     taken = [*held, *(match.span() for match in _IDENTIFIER.finditer(text))]
-    return not any(start < span[1] and span[0] < end for start, end in taken)
+    return {(a, b) for a, b in spans if not any(start < b and a < end for start, end in taken)}
 
 
 def _words(text: str, splitter: WordSplitter) -> list[Span]:

@@ -17,7 +17,7 @@ from termweave.records import Segment
 from termweave.terms.term import Term
 from termweave.terms.violations import Checker
 from termweave.text.placeholders import find_placeholders
-from termweave.text.tokens import EOS, FIRST_BYTE, is_slot
+from termweave.text.tokens import EOS, as_bytes, is_slot
 
 PLACES = 4
 
@@ -102,8 +102,7 @@ class Insertion:
         is_word = 0 < splice.first < splice.last
         if is_word and not codec.vocabulary.spellings[draft.tokens[start]].startswith(b" "):
             # The replaced word had no space before it, as after a bracket or a tag.
-            unspaced = (FIRST_BYTE + byte for byte in codec.decode(draft.term).encode())
-            tokens[start : start + len(draft.term)] = unspaced
+            tokens[start : start + len(draft.term)] = as_bytes(codec.decode(draft.term))
         text = codec.decode(tokens, draft.query.slots)
         if checker.violations(segment.source, text, segment.terms):
             return segment

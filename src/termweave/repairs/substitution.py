@@ -48,7 +48,7 @@ _NEAR_WORDS = re.compile(r"\S*(?:\s+\S+){4}")  # those after an edit that help t
 # A repair yields texts to be scored, and is sent the log-probability of each of their characters.
 Result = TypeVar("Result")
 Scoring = Generator[list[tuple[Query, str]], list[np.ndarray], Result]
-Words = Mapping[str, str | None]  # a gloss for each source side
+GlossBySide = Mapping[str, str | None]
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Substitution:
             replies = {index: list(islice(scores, len(own))) for index, own in requests.items()}
         return results
 
-    def _mend(self, segment: Segment, checker: Checker, glosses: Words) -> Scoring[str]:
+    def _mend(self, segment: Segment, checker: Checker, glosses: GlossBySide) -> Scoring[str]:
         text = segment.text
         for term in dict.fromkeys(v.term for v in segment.violations if v.term):
             replacer = Replacer(self.backend, checker, segment, term, glosses)
@@ -98,7 +98,7 @@ class Replacer:
         checker: Checker,
         segment: Segment,
         term: Term,
-        glosses: Words,
+        glosses: GlossBySide,
     ) -> None:
         self._backend, self._checker, self._segment, self._term = backend, checker, segment, term
         self._number = segment.terms.index(term)

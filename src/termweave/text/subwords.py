@@ -19,13 +19,13 @@ from termweave.text.slots import Slot
 from termweave.text.tokens import (
     BOS,
     EOS,
-    FIRST_BYTE,
     FIRST_PIECE,
     FIRST_SLOT,
     FIXED_SPELLINGS,
     PAD,
     SLOT_NAMES,
     UNK,
+    as_bytes,
 )
 from termweave.text.words import PLACEHOLDER, Words
 
@@ -108,7 +108,7 @@ class Vocabulary(BaseVocabulary):
         first, *rest = word.split(SPACE_MARK)
         tokens = self._processor.encode(first)
         for part in rest:
-            tokens += [FIRST_BYTE + byte for byte in SPACE_MARK.encode()]
+            tokens += as_bytes(SPACE_MARK)
             tokens += self._processor.encode(part)
         return tuple(tokens)
 

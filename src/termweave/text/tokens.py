@@ -19,3 +19,7 @@ FIXED_SPELLINGS = (*[b""] * FIRST_BYTE, *(bytes([byte]) for byte in range(256)))
 
 def is_slot(token: int) -> bool:
     return FIRST_SLOT <= token < FIRST_BYTE
+
+
+def as_bytes(text: str) -> list[int]:
+    return [FIRST_BYTE + byte for byte in text.encode()]
